@@ -1,4 +1,4 @@
-ARG BASE_IMAGE=python:3.13-slim
+ARG BASE_IMAGE=python:3.15-slim
 
 FROM ${BASE_IMAGE} AS base
 # Machine code is cached for one kind of CPU. "generic" runs on any, so no host compiles again at start.

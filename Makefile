@@ -1,5 +1,5 @@
-# Everything runs in a virtual environment that make creates. It needs Python 3.11 or newer.
-PYTHON ?= python3
+# Everything runs in a virtual environment that make creates. It needs Python 3.15.
+PYTHON ?= python3.15
 VENV ?= .venv
 BIN := $(VENV)/bin
 PINS := requirements/runtime.txt
@@ -38,7 +38,7 @@ openapi: install
 	$(BIN)/deciban openapi > openapi/openapi.json
 
 # Pins what pyproject.toml asks for. Needs uv. ARGS=--upgrade moves to the newest versions.
-PIN := uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate
+PIN := uv pip compile pyproject.toml --quiet --universal --python-version 3.15 --no-header --no-annotate
 pins:
 	$(PIN) $(ARGS) --output-file $(PINS)
 	$(PIN) $(ARGS) --extra dev --constraint $(PINS) --output-file $(DEV_PINS)

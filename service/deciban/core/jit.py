@@ -71,7 +71,14 @@ class UserCache(_Fingerprinted, caching.UserWideCacheLocator):
     """Machine code in the user's cache folder, for a read-only install that was never compiled."""
 
 
-numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.InstallCache,{__name__}.UserCache"  # type: ignore[attr-defined]
+class ChosenCache(_Fingerprinted, caching.UserProvidedCacheLocator):
+    """Machine code under NUMBA_CACHE_DIR, by fingerprint, so that several installs can share it."""
+
+    def get_cache_path(self) -> str:
+        return str(Path(numba.config.CACHE_DIR, "deciban", _fingerprint(self.source).hex()[:24]))  # type: ignore[attr-defined]
+
+
+numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.ChosenCache,{__name__}.InstallCache,{__name__}.UserCache"  # type: ignore[attr-defined]
 
 # The "numpy" error model gives infinities for a division by zero, as the formulas expect.
 _OPTIONS: dict[str, Any] = {"cache": True, "error_model": "numpy", "no_cfunc_wrapper": True}
