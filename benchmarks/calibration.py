@@ -15,8 +15,8 @@ from pathlib import Path
 import numpy as np
 from scipy import special
 
-from deciban.questions.pool import answer
-from deciban.schemas.pool import PoolRequest
+from deciban.questions.pool.answer import answer
+from deciban.questions.pool.schema import PoolRequest
 
 # The number of samples, the most trials in one, and the intervals' level.
 DESIGNS = [(2, 100, 0.95), (10, 100, 0.95), (5, 10**12, 0.95), (5, 1000, 0.5)]

@@ -10,7 +10,7 @@ import statistics
 import time
 
 from benchmarks.workloads import columns, counts, samples
-from deciban.api.routers import ROUTERS, pool
+from deciban.api.route import ROUTERS, pool
 from tests.priors import UNIFORM, beta, hypotheses, mixture, point
 
 DRAWS = 7

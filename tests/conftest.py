@@ -10,7 +10,7 @@ def service():
     """The whole service, in this process. `service.post(path, body)` gives the httpx response."""
     # Imported here, so that tests of one part of the core do not compile all of it.
     from deciban.api.app import Application
-    from deciban.api.routers import ROUTERS
+    from deciban.api.route import ROUTERS
     from deciban.api.settings import Settings
 
     with contextlib.closing(InProcess(Application(Settings(access_log=False), ROUTERS))) as service:

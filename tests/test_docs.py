@@ -60,7 +60,7 @@ def test_links_lead_somewhere(page):
 
 
 def test_every_warning_is_documented():
-    source = "".join(path.read_text() for path in (ROOT / "service" / "deciban" / "questions").glob("*.py"))
+    source = "".join(path.read_text() for path in (ROOT / "service" / "deciban").rglob("*.py"))
     codes = set(re.findall(r'Caveat\(\s*"(\w+)"', source))
     assert len(codes) > 10
     assert [code for code in codes if f"`{code}`" not in (ROOT / "docs" / "reference.md").read_text()] == []

@@ -69,7 +69,14 @@ def sequential(request: wire.Looks) -> sequential_schema.SequentialAnswer:
         excess = trials * special.log_expit(logits) - failures * logits - floor
         logits -= excess / (successes - trials * special.expit(logits))
     columns = [each.tolist() for each in (successes, trials, log_e_values, p_values)]
-    looks = list(map(sequential_schema.LookAnswer, *columns, map(Interval, *special.expit(logits).tolist())))
+    looks = list(
+        map(
+            sequential_schema.LookAnswer,
+            *columns,
+            map(Interval, *special.expit(logits).tolist(), strict=False),
+            strict=False,
+        )
+    )
     rejected = np.flatnonzero(p_values <= request.significance_level).tolist()
     return sequential_schema.SequentialAnswer(
         f"The anytime p-value is {p_values[-1]:.3g}.", [], looks[-1].successes, looks[-1].trials,

@@ -4,9 +4,9 @@ import math
 
 from pydantic import BaseModel, Field
 
+from deciban.questions.model_comparison.schema import FAIR_OR_BIASED, Hypothesis
 from deciban.schemas.answers import Evidence
 from deciban.schemas.common import DEFAULT_FAIR_INTERVAL, FairInterval
-from deciban.schemas.model_comparison import FAIR_OR_BIASED, Hypothesis
 from deciban.schemas.priors import UNIFORM, PriorSpec
 
 BANDS = [(100, "extreme"), (30, "very_strong"), (10, "strong"), (3, "moderate"), (0, "anecdotal")]

@@ -8,8 +8,8 @@ import pytest
 
 from deciban.api.app import Application
 from deciban.api.bodies import SMALL_BODY_BYTES
-from deciban.api.field_errors import MAX_ERRORS
 from deciban.api.settings import Settings
+from deciban.field_errors import MAX_ERRORS
 from tests.api.toy import router
 from tests.harness import InProcess
 

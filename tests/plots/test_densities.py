@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from deciban.plots.densities import peak
-from deciban.schemas.pictures import Shape
+from deciban.plots.shapes import Shape
 
 RATES = np.linspace(1e-12, 1 - 1e-12, 1001)
 

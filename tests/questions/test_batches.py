@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from deciban.schemas.posterior import PosteriorBatchRequest
+from deciban.questions.posterior.schema import PosteriorBatchRequest
 from tests import hard_inputs as hard
 from tests.hard_inputs import seeded
 from tests.priors import beta, hypotheses, mixture, point

@@ -6,11 +6,21 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from deciban.questions import bias_probability, compare, model_comparison, pictures, posterior
-from deciban.schemas.bias_probability import BiasProbabilityRequest
-from deciban.schemas.compare import CompareRequest, PairedRequest
-from deciban.schemas.model_comparison import ModelComparisonRequest
-from deciban.schemas.posterior import PosteriorRequest
+from deciban.questions.bias_probability import answer as bias_probability
+from deciban.questions.bias_probability import picture as bias_probability_picture
+from deciban.questions.bias_probability.schema import BiasProbabilityRequest
+from deciban.questions.compare import answer as compare
+from deciban.questions.compare import picture as compare_picture
+from deciban.questions.compare.schema import CompareRequest
+from deciban.questions.compare_paired import answer as compare_paired
+from deciban.questions.compare_paired import picture as compare_paired_picture
+from deciban.questions.compare_paired.schema import PairedRequest
+from deciban.questions.model_comparison import answer as model_comparison
+from deciban.questions.model_comparison import picture as model_comparison_picture
+from deciban.questions.model_comparison.schema import ModelComparisonRequest
+from deciban.questions.posterior import answer as posterior
+from deciban.questions.posterior import picture as posterior_picture
+from deciban.questions.posterior.schema import PosteriorRequest
 
 SPIKE_AND_SLAB = {
     "type": "mixture",
@@ -36,7 +46,7 @@ def mass(shape, lower=-1, upper=1):
 )
 def test_the_span_holds_the_posterior_and_its_peak_fills_it(successes, trials):
     answer = posterior.answer(parse(PosteriorRequest, successes=successes, trials=trials))
-    beliefs = pictures.posterior(answer)
+    beliefs = posterior_picture.curves(answer)
     lower, upper = beliefs.posterior.span
     assert mass(beliefs.posterior) == pytest.approx(1, abs=2e-3)
     assert upper - lower < 12 * answer.sd
@@ -44,7 +54,7 @@ def test_the_span_holds_the_posterior_and_its_peak_fills_it(successes, trials):
 
 
 def test_the_densities_are_the_prior_and_the_posterior():
-    beliefs = pictures.posterior(posterior.answer(parse(PosteriorRequest, successes=8, trials=10)))
+    beliefs = posterior_picture.curves(posterior.answer(parse(PosteriorRequest, successes=8, trials=10)))
     assert beliefs.prior.densities == pytest.approx(1)
     assert beliefs.posterior.densities == pytest.approx(stats.beta.pdf(beliefs.posterior.values, 9, 3))
 
@@ -55,7 +65,7 @@ def test_the_shaded_fair_area_is_the_answer(prior, stated):
     request = parse(
         BiasProbabilityRequest, successes=15, trials=20, prior=prior, prior_probability_biased=stated
     )
-    answer, beliefs = bias_probability.answer(request), pictures.bias_probability(request)
+    answer, beliefs = bias_probability.answer(request), bias_probability_picture.curves(request)
     assert mass(beliefs.posterior, 0.4, 0.6) == pytest.approx(answer.probability_fair, abs=1e-4)
     assert mass(beliefs.prior, 0.4, 0.6) == pytest.approx(1 - answer.prior_probability_biased, abs=1e-4)
     assert mass(beliefs.posterior) == pytest.approx(1, abs=1e-3)
@@ -64,14 +74,14 @@ def test_the_shaded_fair_area_is_the_answer(prior, stated):
 @pytest.mark.parametrize(("successes", "trials"), [(9, 10), (0, 0), (500_700, 10**6)])
 def test_predictions_are_binomial_and_flat(successes, trials):
     answer = model_comparison.answer(parse(ModelComparisonRequest, successes=successes, trials=trials))
-    fair, biased = pictures.model_comparison(answer).by_name.values()
+    fair, biased = model_comparison_picture.curves(answer).by_name.values()
     assert successes in fair.successes
     assert np.exp(fair.log_probabilities) == pytest.approx(stats.binom.pmf(fair.successes, trials, 0.5))
     assert np.exp(biased.log_probabilities) == pytest.approx(1 / (trials + 1))
 
 
 def difference(**body):
-    return pictures.compare(compare.answer(parse(CompareRequest, **body))).difference
+    return compare_picture.curves(compare.answer(parse(CompareRequest, **body))).difference
 
 
 def test_two_uniform_rates_differ_by_a_triangle():
@@ -86,8 +96,8 @@ def test_two_point_masses_make_one_in_the_difference():
 
 
 def test_a_paired_difference_has_the_dirichlet_moments():
-    answer = compare.answer_paired(parse(PairedRequest, both=104, only_a=5, only_b=15, neither=40))
-    shape = pictures.compare_paired(answer).difference
+    answer = compare_paired.answer(parse(PairedRequest, both=104, only_a=5, only_b=15, neither=40))
+    shape = compare_paired_picture.curves(answer).difference
     dirichlet, contrast = stats.dirichlet([105, 6, 16, 41]), np.array([0, -1, 1, 0])
     mean = np.trapezoid(shape.values * shape.densities, shape.values)
     variance = np.trapezoid((shape.values - mean) ** 2 * shape.densities, shape.values)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
-from deciban.api.routers.examples import counts, hypotheses, point
+from deciban.questions.common.examples import counts, hypotheses, point
 from tests.questions import enumeration
 
 UNIFORM = {"type": "uniform"}

@@ -4,9 +4,9 @@ import random
 import pytest
 
 from benchmarks import calibration
-from deciban.api.routers.pool import EXAMPLES
 from deciban.core.hierarchy import spread
 from deciban.errors import RefusalError
+from deciban.questions.pool.examples import EXAMPLES
 from tests import hard_inputs
 from tests.hard_inputs import log_uniform, seeded
 from tests.priors import beta, codes, mixture, point

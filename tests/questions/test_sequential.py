@@ -5,10 +5,10 @@ import mpmath
 import numpy as np
 import pytest
 
-from deciban.api.routers.examples import counts, point
 from deciban.core.sequential import monitor
-from deciban.questions.priors import resolve
-from deciban.schemas.sequential import SequentialRequest
+from deciban.questions.common.examples import counts, point
+from deciban.questions.common.priors import resolve
+from deciban.questions.sequential.schema import SequentialRequest
 
 
 def cumulative(*looks, **rest):

@@ -14,13 +14,14 @@ from starlette.responses import Response
 from starlette.types import ASGIApp
 
 from deciban.api import openapi, probes
-from deciban.api.field_errors import nearest
 from deciban.api.gateway import Gateway
 from deciban.api.introduction import INTRODUCTION, TAGS
-from deciban.api.problems import ProblemError
+from deciban.api.problems import reply
 from deciban.api.route import QuestionRoute
 from deciban.api.settings import Settings
 from deciban.api.swagger import add_swagger
+from deciban.field_errors import nearest
+from deciban.problems import ProblemError
 from deciban.schemas.problem import API_KEY_HEADER
 from deciban.version import VERSION
 
@@ -92,5 +93,5 @@ class Application:
 
 
 async def _send_problem(_: Request, error: ProblemError) -> Response:
-    status, headers, body = error.reply()
+    status, headers, body = reply(error)
     return Response(body, status, {name.decode(): value.decode() for name, value in headers})

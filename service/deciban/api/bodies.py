@@ -8,8 +8,9 @@ from typing import Any
 
 from starlette.types import Receive
 
-from deciban.api.problems import ClientGoneError, ProblemError, overloaded
+from deciban.api.problems import ClientGoneError, overloaded
 from deciban.api.settings import Settings
+from deciban.problems import ProblemError
 
 SMALL_BODY_BYTES = 16 * 1024
 """Up to this size a body is parsed on the event loop, and is never refused for want of memory."""

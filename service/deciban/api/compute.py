@@ -17,9 +17,10 @@ from collections.abc import Mapping
 from typing import Any, NoReturn
 
 from deciban.api.bodies import check_density
-from deciban.api.problems import Headers, ProblemError, Reply, overloaded
+from deciban.api.problems import Headers, Reply, overloaded, reply
 from deciban.api.route import QuestionRoute
 from deciban.api.settings import MEBIBYTE, Settings
+from deciban.problems import ProblemError
 
 ChunkedReply = tuple[int, Headers, list[bytes]]
 
@@ -181,8 +182,8 @@ def _leave_worker(link: int) -> None:
 def _answer(route: QuestionRoute, query: bytes, body: bytes) -> Reply:
     try:
         check_density(body)
-        return route.answer(route.parse(body), query)
+        return route.answer(route.operation.parse(body, query))
     except ProblemError as error:
-        return error.reply()
+        return reply(error)
     except Exception:
         return _FAILED, [], traceback.format_exc().encode()

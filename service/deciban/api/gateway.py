@@ -16,9 +16,10 @@ from deciban.api.bodies import SMALL_BODY_BYTES, Bodies
 from deciban.api.compute import ComputePool
 from deciban.api.logs import AccessLog
 from deciban.api.metrics import Metrics
-from deciban.api.problems import ClientGoneError, ProblemError, internal_error
+from deciban.api.problems import ClientGoneError, internal_error, reply
 from deciban.api.route import QuestionRoute
 from deciban.api.settings import Settings
+from deciban.problems import ProblemError
 from deciban.schemas.problem import API_KEY_HEADER
 
 CLIENT_GONE = 499
@@ -90,18 +91,22 @@ class Gateway:
                 if self._key_digests:
                     self._check_key(given.get(_API_KEY, b""))
                 chunks = await self._bodies.read(receive, int(given.get(b"content-length", 0)))
-                request = route.parse(b"".join(chunks)) if sum(map(len, chunks)) <= SMALL_BODY_BYTES else None
-                if request is not None and not route.draws and request.is_light():
-                    status, headers, body = route.answer(request, scope["query_string"])
+                request = (
+                    route.operation.parse(b"".join(chunks), scope["query_string"])
+                    if sum(map(len, chunks)) <= SMALL_BODY_BYTES
+                    else None
+                )
+                if request is not None and route.operation.seconds(request) <= 0.001:
+                    status, headers, body = route.answer(request)
                 else:
                     status = await self._serve_heavy(scope, chunks, receive, send, request_id)
             except ProblemError as error:
-                status, headers, body = error.reply()
+                status, headers, body = reply(error)
             except ClientGoneError:
                 status = CLIENT_GONE
             except Exception:
                 logger.exception("Request %s to %s failed.", request_id.decode(), path)
-                status, headers, body = internal_error().reply()
+                status, headers, body = reply(internal_error())
             if body is not None:
                 headers.append((_REQUEST_ID, request_id))
                 await send({"type": "http.response.start", "status": status, "headers": headers})

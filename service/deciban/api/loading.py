@@ -46,7 +46,11 @@ def load_application(settings: Settings) -> tuple["Application", bool]:
     notice = CompileNotice()
     with event.install_listener("numba:compile", notice):
         from deciban.api.app import Application
-        from deciban.api.routers import ROUTERS
+        from deciban.api.route import ROUTERS
+        from deciban.catalogue import QUESTIONS
+
+        for question in QUESTIONS.values():
+            question.load("answer")
 
     application = Application(settings, ROUTERS)
     if sys.platform == "linux":

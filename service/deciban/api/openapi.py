@@ -16,10 +16,6 @@ _API_KEY_SCHEME = {
     "name": API_KEY_HEADER,
     "description": "Needed only if the service was started with DECIBAN_API_KEYS.",
 }
-_IMAGES = {
-    media_type: {"schema": {"type": "string", "format": "binary"}}
-    for media_type in ("image/svg+xml", "image/png")
-}
 
 
 def problem_response(description: str) -> dict[str, Any]:
@@ -50,6 +46,7 @@ def complete(document: dict[str, Any], routes: Iterable[QuestionRoute]) -> dict[
     for route in routes:
         operation = document["paths"][route.path]["post"]
         operation["security"] = [{"ApiKey": []}, {}]
-        if route.draws:
-            operation["responses"]["200"].setdefault("content", _IMAGES)
+        content = operation["responses"]["200"].setdefault("content", {})
+        for media_type in route.operation.media_types:
+            content.setdefault(media_type, {"schema": {"type": "string", "format": "binary"}})
     return document

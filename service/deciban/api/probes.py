@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from starlette.responses import PlainTextResponse
 
 from deciban.api.openapi import problem_response
-from deciban.api.problems import ProblemError
+from deciban.problems import ProblemError
 
 router = APIRouter(tags=["Operations"], generate_unique_id_function=lambda route: route.name)
 

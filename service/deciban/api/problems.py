@@ -1,8 +1,7 @@
 """Replies, and the problem+json form that every error takes."""
 
-from collections.abc import Sequence
-
-from deciban.schemas.problem import API_KEY_HEADER, PROBLEM_MEDIA_TYPE, FieldError, Problem
+from deciban.problems import ProblemError
+from deciban.schemas.problem import API_KEY_HEADER, PROBLEM_MEDIA_TYPE
 
 Headers = list[tuple[bytes, bytes]]
 Reply = tuple[int, Headers, bytes]
@@ -25,24 +24,10 @@ _STATUS_HEADERS = {
 }
 
 
-class ProblemError(Exception):
-    """Ends a request with a problem."""
-
-    def __init__(self, status: int, code: str, detail: str, errors: Sequence[FieldError] = ()) -> None:
-        super().__init__(detail)
-        self.problem = Problem(
-            type=f"urn:deciban:problem:{code}",
-            title=code.replace("_", " ").capitalize(),
-            status=status,
-            detail=detail,
-            code=code,
-            errors=list(errors),
-        )
-
-    def reply(self) -> Reply:
-        status, body = self.problem.status, self.problem.model_dump_json().encode()
-        headers = [(b"content-type", PROBLEM_MEDIA_TYPE.encode()), (b"content-length", b"%d" % len(body))]
-        return status, headers + _STATUS_HEADERS.get(status, []), body
+def reply(error: ProblemError) -> Reply:
+    status, body = error.problem.status, error.problem.model_dump_json().encode()
+    headers = [(b"content-type", PROBLEM_MEDIA_TYPE.encode()), (b"content-length", b"%d" % len(body))]
+    return status, headers + _STATUS_HEADERS.get(status, []), body
 
 
 class ClientGoneError(Exception):

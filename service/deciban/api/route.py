@@ -1,88 +1,57 @@
-"""The route class of every question: bytes in, bytes out.
+"""The route of each operation. FastAPI reads its endpoint's signature for the OpenAPI document."""
 
-FastAPI reads the endpoint's signature for the OpenAPI document. The gateway serves it through `parse` and
-`answer`, which skip FastAPI's dependency injection and response validation: those cost more than the answer.
-"""
-
-import codecs
-import functools
 import inspect
-import typing
-from collections.abc import Callable
-from typing import Any
-from urllib.parse import parse_qsl
+from typing import Annotated, Any
 
-import orjson
+from fastapi import APIRouter, Body, Query
 from fastapi.routing import APIRoute
-from pydantic import ConfigDict, TypeAdapter, ValidationError, create_model
-from starlette.responses import Response
+from starlette.responses import JSONResponse, Response
 
-from deciban.api.field_errors import Schema, invalid_request
-from deciban.api.problems import ProblemError, Reply
-from deciban.errors import RefusalError
-from deciban.schemas.base import Request
-from deciban.schemas.problem import FieldError
-
-_JSON = (b"content-type", b"application/json")
+from deciban.api.problems import Reply
+from deciban.engine import Answering, Operation
+from deciban.operations import OPERATIONS
 
 
 class QuestionRoute(APIRoute):
-    """Serves `def question(request: SomeRequest, **query) -> Answer | Response`."""
+    operation: Operation[Any]
 
-    def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
-        hints = typing.get_type_hints(endpoint)
-        self.draws = inspect.isclass(hints["return"]) and issubclass(hints["return"], Response)
-        if self.draws:
-            options["response_class"] = Response
-        options["operation_id"] = options.get("operation_id") or endpoint.__name__
-        super().__init__(path, endpoint, **options)
+    def answer(self, task: Any) -> Reply:
+        media_type, body = self.operation.respond(task)
+        return 200, [(b"content-type", media_type.encode()), (b"content-length", b"%d" % len(body))], body
 
-        self._adapter = TypeAdapter[Request](hints["request"])
-        self._validate = self._adapter.validator.validate_json
-        query: dict[str, Any] = {
-            name: (hints[name], parameter.default)
-            for name, parameter in inspect.signature(endpoint).parameters.items()
-            if name != "request"
-        }
-        config = ConfigDict(extra="forbid", defer_build=True)
-        self._query = create_model("Query", __config__=config, **query) if query else None
 
-    @functools.cached_property
-    def _schema(self) -> Schema:
-        return self._adapter.json_schema()
+def router_of(operation: Operation[Any]) -> APIRouter:
+    def endpoint() -> None: ...
 
-    def parse(self, body: bytes) -> Request:
-        try:
-            request: Request = self._validate(body.removeprefix(codecs.BOM_UTF8))
-        except ValidationError as error:
-            raise invalid_request(error, self._schema) from None
-        return request
+    parameters: dict[str, Any] = {}
+    if operation.form:
+        parameters["request"] = Annotated[
+            operation.form.request, Body(openapi_examples=dict(operation.form.examples))
+        ]
+    if operation.query:
+        parameters["query"] = Annotated[operation.query, Query()]
+    endpoint.__signature__ = inspect.Signature(
+        [
+            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, annotation=kind)
+            for name, kind in parameters.items()
+        ]
+    )
+    is_json = isinstance(operation, Answering)
+    router = APIRouter(route_class=QuestionRoute)
+    router.add_api_route(
+        operation.path,
+        endpoint,
+        methods=["POST"],
+        operation_id=operation.name,
+        summary=operation.summary,
+        description=operation.description,
+        tags=[operation.group.value],
+        response_model=operation.form.answer if is_json else None,
+        response_class=JSONResponse if is_json else Response,
+        openapi_extra=operation.openapi() or None,
+    )
+    router.routes[0].operation = operation
+    return router
 
-    def answer(self, request: Request, query: bytes) -> Reply:
-        if query and not self._query:
-            raise ProblemError(
-                422, "invalid_query", "This path takes no query. Put its fields in the JSON body."
-            )
-        try:
-            answer = self.endpoint(request, **self._options(query)) if self._query else self.endpoint(request)
-        except RefusalError as refusal:
-            field = FieldError(pointer=refusal.pointer, detail=refusal.detail)
-            raise ProblemError(422, refusal.code, refusal.detail, [field]) from None
-        if self.draws:
-            return answer.status_code, answer.raw_headers, answer.body
-        body = orjson.dumps(answer, vars, orjson.OPT_SERIALIZE_NUMPY)
-        return 200, [_JSON, (b"content-length", b"%d" % len(body))], body
 
-    def _options(self, query: bytes) -> dict[str, Any]:
-        assert self._query
-        try:
-            return dict(
-                self._query.model_validate(dict(parse_qsl(query.decode("latin-1"), keep_blank_values=True)))
-            )
-        except ValidationError as error:
-            fault = error.errors()[0]
-            if fault["type"] == "extra_forbidden":
-                detail = f"Unknown query parameter. This path takes: {', '.join(self._query.model_fields)}."
-            else:
-                detail = f"Query parameter `{fault['loc'][0]}`: {fault['msg']}."
-            raise ProblemError(422, "invalid_query", detail) from None
+ROUTERS = [router_of(operation) for operation in OPERATIONS.values()]

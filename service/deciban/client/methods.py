@@ -12,17 +12,18 @@ import numpy as np
 
 from deciban.client.batches import Column, ask_columns, ask_rows
 from deciban.client.calls import Call, Result, ask, given
-from deciban.schemas import bias_probability as bias
-from deciban.schemas import model_comparison as models
+from deciban.questions.bias_probability import schema as bias
+from deciban.questions.compare.schema import Arm, CompareAnswer
+from deciban.questions.compare_paired.schema import PairedAnswer
+from deciban.questions.model_comparison import schema as models
+from deciban.questions.multinomial.schema import MultinomialAnswer, MultinomialBatchAnswer
+from deciban.questions.plan.schema import PlanAnswer
+from deciban.questions.pool.schema import PoolAnswer, Sample
+from deciban.questions.posterior.schema import PosteriorAnswer, PosteriorBatchAnswer, PosteriorBatchRequest
+from deciban.questions.sequential.schema import Counting, Look, SequentialAnswer
 from deciban.schemas.answers import Interval
 from deciban.schemas.common import EvidenceScale, FairInterval
-from deciban.schemas.compare import Arm, CompareAnswer, PairedAnswer
-from deciban.schemas.multinomial import MultinomialAnswer, MultinomialBatchAnswer
-from deciban.schemas.plan import PlanAnswer
-from deciban.schemas.pool import PoolAnswer, Sample
-from deciban.schemas.posterior import PosteriorAnswer, PosteriorBatchAnswer, PosteriorBatchRequest
 from deciban.schemas.priors import PriorSpec
-from deciban.schemas.sequential import Counting, Look, SequentialAnswer
 
 if TYPE_CHECKING:
     from deciban.client.clients import AsyncClient, Client

@@ -1,1 +1,1 @@
-"""Answers as pictures, one module a question. They compute no statistics."""
+"""What the questions draw their pictures with. It computes no statistics."""

@@ -2,6 +2,7 @@
 
 import gc
 import io
+import threading
 import warnings
 from collections.abc import Callable, Sequence
 from typing import Any, Literal
@@ -24,6 +25,8 @@ _DOTS_PER_INCH = 150
 _TITLE_EMS, _CAPTION_EMS = 45, 76
 _TITLE_LINE_INCHES, _CAPTION_LINE_INCHES = 0.22, 0.14
 
+# matplotlib keeps its style in a global.
+_ONE_AT_A_TIME = threading.Lock()
 _STYLE: dict[str, Any] = {
     "font.size": 9,
     # Where an SVG's reader lacks DejaVu Sans, Verdana has nearly the same widths.
@@ -43,15 +46,18 @@ _STYLE: dict[str, Any] = {
 }
 
 
-def render(
-    draw: Callable[..., str], answer: Answer, *numbers: object, format: Literal["svg", "png"]
+def render[Asked, Answered: Answer](
+    draw: Callable[[Figure, Asked, Answered], str],
+    request: Asked,
+    answer: Answered,
+    format: Literal["svg", "png"],
 ) -> bytes:
-    """`draw(figure, answer, *numbers)` fills the figure and returns its title."""
-    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+    """`draw` fills the figure and returns its title."""
+    with _ONE_AT_A_TIME, matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
         # An SVG's reader supplies the missing glyphs, and a PNG shows a box for each.
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         figure = Figure((_WIDTH_INCHES, 4), layout="constrained")
-        title = draw(figure, answer, *numbers)
+        title = draw(figure, request, answer)
         _frame(figure, title, [answer.summary, *(f"Note: {each.detail}" for each in answer.warnings)])
         image = io.BytesIO()
         metadata = {"Title": text.printable(title)} | ({"Date": None} if format == "svg" else {})

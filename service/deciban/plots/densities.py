@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 
 from deciban.plots import scales, text
 from deciban.plots.canvas import BLUE, GREY, legend, stacked
+from deciban.plots.shapes import Beliefs, Shape, Span
 from deciban.schemas.answers import Interval
-from deciban.schemas.pictures import Beliefs, Shape, Span
 
 _HEADROOM = 1.12
 # A density can be infinite at 0 or 1. If it rises this steeply in this share at an end, it may run off the panel.

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from deciban.plots import scales, text
 from deciban.plots.canvas import BLUE, VERMILION
-from deciban.schemas.pictures import Numbers
+from deciban.plots.shapes import Numbers
 
 _LIGHT_BLUE = "#B3D5E8"
 _MOST_LABELS = 40

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike, NDArray
 
 from deciban.plots import text
-from deciban.schemas.pictures import Numbers, Span
+from deciban.plots.shapes import Numbers, Span
 
 Place = Callable[[ArrayLike], Numbers]
 """Turns values into positions on an axis."""

@@ -9,7 +9,7 @@ from itertools import accumulate
 from matplotlib.font_manager import findfont
 from matplotlib.ft2font import FT2Font, LoadFlags
 
-from deciban.questions import wording
+from deciban.questions.common import wording
 from deciban.schemas.answers import Interval
 
 LABEL_EMS = 23

@@ -1,1 +1,1 @@
-"""One module a question: request → core → answer. No transport."""
+"""One folder a question. `question.py` says what a folder holds."""

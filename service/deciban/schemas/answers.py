@@ -1,9 +1,11 @@
 """Parts that many answers share. Answers are plain dataclasses, since one is built for every request."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field
+
+from deciban.version import VERSION
 
 Verdict = Literal["biased", "fair", "undecided"]
 
@@ -53,8 +55,11 @@ class Caveat(Output):
 @dataclass
 class Answer(Output):
     # Pydantic does not read the docstrings of a dataclass's inherited fields.
-    summary: Annotated[str, Field(description="The result and what it assumes, in one sentence.")]
+    summary: Annotated[str, Field(description="The result and what it assumes, in up to three sentences.")]
     warnings: Annotated[list[Caveat], Field(description="What to know before relying on the answer.")]
+    version: Annotated[str, Field(description="The release that computed the answer.")] = field(
+        default=VERSION, kw_only=True
+    )
 
 
 @dataclass

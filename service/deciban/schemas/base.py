@@ -1,4 +1,7 @@
-"""What every request shares: strict reading, and a word on its cost."""
+"""What every request shares: strict reading, and an estimate of its cost."""
+
+from abc import abstractmethod
+from typing import Self
 
 from pydantic import BaseModel, ConfigDict
 
@@ -14,6 +17,10 @@ class Input(BaseModel):
 class Request(Input):
     """The body of a question."""
 
-    def is_light(self) -> bool:
-        """Whether the answer takes about a millisecond at most, and so may run on the event loop."""
-        return False
+    @abstractmethod
+    def seconds(self) -> float:
+        """An estimate of the answer's CPU time, which decides its lane. `benchmarks.limits` holds it to account."""
+
+    def for_picture(self) -> Self:
+        """This request, asking also for whatever its picture needs."""
+        return self

@@ -11,13 +11,29 @@ MAX_TRIALS = 10**15
 MAX_NAME_LENGTH = 200
 
 
+_DIGITS = "^[0-9]{1,30}$"
+DIGITS_JSON_SCHEMA = {"type": "string", "pattern": _DIGITS}
+# Databases write 64-bit integers to JSON as strings.
+NUMBER_OR_DIGITS = core_schema.union_schema(
+    [
+        core_schema.float_schema(strict=True, allow_inf_nan=True),
+        core_schema.chain_schema(
+            [core_schema.str_schema(strict=True, pattern=_DIGITS), core_schema.float_schema(strict=False)]
+        ),
+    ],
+    mode="left_to_right",
+    custom_error_type="not_a_count",
+    custom_error_message='Input should be a whole number such as 1200, or its digits alone in quotes: "1200"',
+)
+
+
 def whole_number(least: int, most: int) -> tuple[GetPydanticSchema, WithJsonSchema]:
-    """Annotations for an integer that may be written 8, 8.0 or 1e6, but not 8.5, "8" or true."""
-    number = core_schema.float_schema(strict=True, allow_inf_nan=False, ge=least, le=most)
-    schema = core_schema.chain_schema([number, core_schema.int_schema(strict=False)])
-    return (
-        GetPydanticSchema(lambda _type, _handler: schema),
-        WithJsonSchema({"type": "integer", "minimum": least, "maximum": most}),
+    """Annotations for an integer that may be written 8, 8.0, 1e6 or "8", but not 8.5 or true."""
+    bounded = core_schema.float_schema(allow_inf_nan=False, ge=least, le=most)
+    schema = core_schema.chain_schema([NUMBER_OR_DIGITS, bounded, core_schema.int_schema(strict=False)])
+    number = {"type": "integer", "minimum": least, "maximum": most}
+    return GetPydanticSchema(lambda _type, _handler: schema), WithJsonSchema(
+        {"anyOf": [number, DIGITS_JSON_SCHEMA]}
     )
 
 
@@ -46,7 +62,7 @@ def check_length(field: str, length: int, most: int) -> None:
     """Refuse a list that is too long for so costly a prior."""
     if length > most:
         raise field_error(
-            field, f"With these priors, `{field}` may have at most {most:,} entries. Split the request."
+            field, f"With these assumptions, `{field}` may have at most {most:,} entries. Split the request."
         )
 
 

@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 from scipy import optimize, special
 
-from deciban.questions.pool import answer
-from deciban.schemas.pool import PoolRequest
+from deciban.questions.pool.answer import answer
+from deciban.questions.pool.schema import PoolRequest
 from tests.core.hierarchy.oracle import Oracle
 
 REFERENCE = Path(__file__).with_name("reference.json")

@@ -1,0 +1,161 @@
+"""Which hypothesis explains the counts?"""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from deciban.core import comparison, likelihood
+from deciban.core.binomial_test import log_p_value
+from deciban.core.deviance import deviance
+from deciban.core.evidence import TIE
+from deciban.core.priors import build
+from deciban.core.priors.component import Prior
+from deciban.core.priors.moments import moments
+from deciban.core.priors.quantile import equal_tailed
+from deciban.questions.common import caveats, priors, wording
+from deciban.questions.common.evidence import INFINITE_LOG, evidence, finite
+from deciban.questions.common.rows import Rows, column, each_alone, factor_column, heading
+from deciban.questions.model_comparison.schema import (
+    FAIR_OR_BIASED,
+    Alternative,
+    Averaged,
+    Deviance,
+    Hypothesis,
+    HypothesisAnswer,
+    HypothesisColumns,
+    ModelComparisonAnswer,
+    ModelComparisonBatchAnswer,
+    ModelComparisonBatchRequest,
+    ModelComparisonRequest,
+    Sensitivity,
+)
+from deciban.schemas.answers import Caveat, Interval
+
+_ALTERNATIVES = 41
+
+
+def contest(hypotheses: Sequence[Hypothesis]) -> comparison.Contest:
+    return comparison.contest(priors.resolve_hypotheses(hypotheses), [each.weight for each in hypotheses])
+
+
+_DEFAULT_CONTEST = contest(FAIR_OR_BIASED)
+
+
+def answer(request: ModelComparisonRequest) -> ModelComparisonAnswer:
+    successes, trials, level, include = (
+        request.successes,
+        request.trials,
+        request.level,
+        request.include or (),
+    )
+    field = contest(request.hypotheses) if "hypotheses" in request.model_fields_set else _DEFAULT_CONTEST
+    posterior, log_marginal, results, factors = comparison.compare(*field, successes, trials)
+    if log_marginal == -math.inf:
+        raise priors.impossible_data("/hypotheses")
+    hypotheses = [_hypothesis(request, index, row) for index, row in enumerate(results.tolist())]
+    best = _best(hypotheses)
+    mean, _, sd = moments(posterior)
+
+    null, sensitivity, log_p = request.hypotheses[0].prior, None, None
+    if include and null.type == "point":
+        sensitivity = _sensitivity(successes, trials, null.value) if "sensitivity" in include else None
+        log_p = log_p_value(successes, trials, null.value) if "p_value" in include else None
+    return ModelComparisonAnswer(
+        summary=_summary(request, best),
+        warnings=caveats.about_data(trials, log_marginal) + _leans_on_weights(best),
+        successes=successes,
+        trials=trials,
+        best=best.name if best else None,
+        hypotheses=hypotheses,
+        log_bayes_factors=[
+            [math.copysign(INFINITE_LOG, each) if math.isinf(each) else each for each in row]
+            for row in factors.tolist()
+        ],
+        averaged=Averaged(mean, sd, Interval(*equal_tailed(posterior, level))),
+        deviance=_deviance(posterior, request) if "deviance" in include else None,
+        sensitivity=sensitivity,
+        p_value=None if log_p is None else math.exp(log_p),
+        log_p_value=None if log_p is None else finite(log_p),
+        level=level,
+        evidence_scale=request.evidence_scale,
+    )
+
+
+def answer_batch(request: ModelComparisonBatchRequest) -> ModelComparisonBatchAnswer:
+    rows, field = Rows(request), contest(request.hypotheses)
+    before = comparison.compare(*field, 0, 0)[2][:, 0].tolist()
+    probabilities, factors = comparison.compare_rows(*field, rows.successes, rows.trials)
+    errors = rows.errors(probabilities[0])
+    assumptions = each_alone(f"that one of the {len(before)} hypotheses holds")
+    columns = [
+        HypothesisColumns(
+            each.name, each.prior, before[index], column(probabilities[index]), factor_column(factors[index])
+        )
+        for index, each in enumerate(request.hypotheses)
+    ]
+    return ModelComparisonBatchAnswer(**heading(rows.count, errors, assumptions), hypotheses=columns)
+
+
+def _hypothesis(request: ModelComparisonRequest, index: int, row: list[float]) -> HypothesisAnswer:
+    hypotheses = request.hypotheses
+    own, rival = hypotheses[index], hypotheses[1 - index].name if len(hypotheses) == 2 else "others"
+    before, after, log_after, log_marginal, log_factor, mean = row
+    against_others = evidence(log_factor, own.name, rival, request.evidence_scale)
+    return HypothesisAnswer(
+        own.name,
+        own.prior,
+        before,
+        after,
+        finite(log_after),
+        finite(log_marginal),
+        finite(mean),
+        against_others,
+    )
+
+
+def _best(hypotheses: list[HypothesisAnswer]) -> HypothesisAnswer | None:
+    *_, second, first = sorted(hypotheses, key=lambda each: each.posterior_probability)
+    return first if second.posterior_probability < first.posterior_probability * (1 - TIE) else None
+
+
+def _summary(request: ModelComparisonRequest, best: HypothesisAnswer | None) -> str:
+    start = f"From {wording.counts(request.successes, request.trials)}"
+    assumption = f"assuming that one of the {len(request.hypotheses)} hypotheses holds"
+    if best is None:
+        return f"{start}, no single hypothesis is the most probable, {assumption}."
+    is_outweighed = len(request.hypotheses) > 2 and (best.evidence.log_bayes_factor or 0) < 0
+    data = wording.data_say(best.evidence, "the other hypotheses" if is_outweighed else None)
+    return (
+        f"{start}, '{best.name}' ({wording.prior(best.prior)}) is the most probable at "
+        f"{wording.percent(best.posterior_probability)}, against {wording.percent(best.prior_probability)} "
+        f"before the data, so {data}, {assumption}."
+    )
+
+
+def _leans_on_weights(best: HypothesisAnswer | None) -> list[Caveat]:
+    if best is None or best.evidence.log_bayes_factor is None:
+        return []
+    before = best.prior_probability
+    prior_log_odds = (
+        math.log(before / (1 - before)) if 0 < before < 1 else math.copysign(math.inf, before - 0.5)
+    )
+    return caveats.about_lead(prior_log_odds, best.evidence.log_bayes_factor)
+
+
+def _deviance(posterior: Prior, request: ModelComparisonRequest) -> Deviance:
+    mean, sd, lower, upper = deviance(posterior, request.successes, request.trials, request.level)
+    penalty = sd * sd / 2
+    return Deviance(mean, sd, Interval(lower, upper), penalty, mean + penalty)
+
+
+def _sensitivity(successes: int, trials: int, null: float) -> Sensitivity:
+    ceiling = finite(likelihood.max_log_bayes_factor(successes, trials, null))
+    if null in (0, 1):
+        return Sensitivity([], ceiling)
+    # From U-shaped to so narrow that these data cannot tell it from the point.
+    concentrations = np.geomspace(1, min(1000 * max(trials, 1), 1e16), _ALTERNATIVES).tolist()
+    betas = [build.beta(null * each, (1 - null) * each) for each in concentrations]
+    field = comparison.contest([build.point(null), *betas], [1.0] * (1 + len(betas)))
+    factors = comparison.compare(*field, successes, trials)[3][1:, 0].tolist()
+    return Sensitivity(list(map(Alternative, concentrations, factors, strict=True)), ceiling)

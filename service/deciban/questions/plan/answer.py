@@ -1,0 +1,201 @@
+"""Is another test worth it, and how many?"""
+
+import math
+
+from deciban.core import comparison
+from deciban.core.evidence import TIE
+from deciban.core.plan.budget import WorkLimitError
+from deciban.core.plan.planner import FIRST, SECOND, UNDECIDED, Planner, belief
+from deciban.core.priors import algebra
+from deciban.errors import RefusalError
+from deciban.questions.common import caveats, priors, wording
+from deciban.questions.common.evidence import evidence, finite
+from deciban.questions.plan.schema import (
+    DEFAULT_POWER,
+    MAX_ADDITIONAL_TRIALS,
+    Forecast,
+    PlanAnswer,
+    PlanCurve,
+    PlanRequest,
+    Prospects,
+    ProspectsCurve,
+)
+from deciban.schemas.answers import Caveat
+
+# For each hypothesis, the probabilities of FIRST, SECOND and UNDECIDED if it is true.
+Chances = list[list[float]]
+
+_SHORTEST_CURVE = 20
+_ALREADY_SETTLED = Caveat("already_settled", "The counts so far already reach the target.")
+_THINNED = Caveat("curve_thinned", "The curve has fewer points than asked for: the rest would take too long.")
+
+
+def answer(request: PlanRequest) -> PlanAnswer:
+    successes, trials, (first, second) = request.successes, request.trials, request.hypotheses
+    tables = priors.resolve_hypotheses(request.hypotheses)
+    field = comparison.contest(tables, [first.weight, second.weight])
+    _, log_marginal, standings, factors = comparison.compare(*field, successes, trials)
+    if log_marginal == -math.inf:
+        raise priors.impossible_data("/hypotheses")
+    log_factor, weights = factors[0, 1].item(), standings[:, 1].tolist()
+    posteriors = [algebra.update(table, successes, trials)[0] for table in tables]
+    planner = Planner(posteriors, log_factor, request.target_bayes_factor)
+    truths = [belief(priors.resolve(request.truth, "/truth"))] if request.truth else []
+
+    power = (request.power or DEFAULT_POWER) if request.additional_trials is None else None
+    try:
+        needed = planner.trials_needed(power, MAX_ADDITIONAL_TRIALS) if power else request.additional_trials
+        evaluated = MAX_ADDITIONAL_TRIALS if needed is None else needed
+        chances = planner.chances(evaluated, planner.beliefs + truths)
+    except WorkLimitError:
+        raise _too_much_work(power) from None
+    forecast = chances.pop() if truths else _averaged(chances, weights)
+    limits = planner.limiting_chances()
+    hypotheses = [
+        Prospects(
+            each.name,
+            each.prior,
+            standings[index, 0].item(),
+            weights[index],
+            *_own_view(chances, index),
+            finite(limits[index]),
+        )
+        for index, each in enumerate(request.hypotheses)
+    ]
+
+    warnings = caveats.about_data(trials, log_marginal) if trials else []
+    if planner.is_settled:
+        warnings.append(_ALREADY_SETTLED)
+    elif not power or needed is None:
+        warnings += _out_of_reach(hypotheses, power)
+    curve = _curve(request, planner, evaluated, chances, warnings) if request.curve_points else None
+    return PlanAnswer(
+        summary=_summary(request, hypotheses, needed, power, log_factor),
+        warnings=warnings,
+        successes=successes,
+        trials=trials,
+        additional_trials=needed,
+        evaluated_trials=evaluated,
+        hypotheses=hypotheses,
+        forecast=Forecast([forecast[FIRST], forecast[SECOND]], forecast[UNDECIDED]),
+        evidence=evidence(log_factor, first.name, second.name, request.evidence_scale),
+        curve=curve,
+        target_bayes_factor=request.target_bayes_factor,
+        power=power,
+        truth=request.truth,
+        evidence_scale=request.evidence_scale,
+    )
+
+
+def _too_much_work(power: float | None) -> RefusalError:
+    remedy = "a lower `power` or `target_bayes_factor`" if power else "fewer `additional_trials`"
+    detail = (
+        "The exact answer takes more work than one plan is allowed. "
+        f"Use fewer components, Beta priors in place of logit-scale ones, or {remedy}."
+    )
+    return RefusalError("too_much_work", detail, "/hypotheses")
+
+
+def _own_view(chances: Chances, index: int) -> tuple[float | None, float | None, float | None]:
+    """Right, misleading and undecided, for one hypothesis."""
+    row = chances[index]
+    return finite(row[index]), finite(row[1 - index]), finite(row[UNDECIDED])
+
+
+def _averaged(chances: Chances, weights: list[float]) -> list[float]:
+    possible = [(weight, row) for weight, row in zip(weights, chances, strict=True) if weight > 0]
+    return [
+        min(sum(weight * row[outcome] for weight, row in possible), 1.0)
+        for outcome in (FIRST, SECOND, UNDECIDED)
+    ]
+
+
+def _capped(hypotheses: list[Prospects], power: float | None) -> tuple[str, float] | None:
+    """A hypothesis whose chance stays under `power` however many trials are run, and that chance."""
+    limit, name = min((each.limiting_probability_right or 0.0, each.name) for each in hypotheses)
+    return (name, limit) if limit <= (power or 0.0) * (1 + TIE) else None
+
+
+def _out_of_reach(hypotheses: list[Prospects], power: float | None) -> list[Caveat]:
+    if capped := _capped(hypotheses, power):
+        detail = (
+            f"The hypotheses allow the same rates, so even endless trials, which reveal the rate, let '{capped[0]}' "
+            f"win only {wording.percent(capped[1])} of the time if it is true."
+        )
+        return [Caveat("target_unreachable", detail)]
+    return [Caveat("too_many_trials", "The plan needs more than 10^6 trials.")] if power else []
+
+
+def _curve(
+    request: PlanRequest, planner: Planner, evaluated: int, chances: Chances, warnings: list[Caveat]
+) -> PlanCurve:
+    """Fills in from coarse to fine, so that the curve has its full span even if the work allowed runs out."""
+    assert request.curve_points
+    span, gaps = min(max(2 * evaluated, _SHORTEST_CURVE), MAX_ADDITIONAL_TRIALS), request.curve_points - 1
+    known = {evaluated: chances}
+    try:
+        for step in [0, gaps, *sorted(range(1, gaps), key=lambda step: -(step & -step))]:
+            trials = round(span * step / gaps)
+            if trials not in known:
+                known[trials] = planner.chances(trials, planner.beliefs)
+    except WorkLimitError:
+        warnings.append(_THINNED)
+    numbers = sorted(known)
+    curves = []
+    for index, hypothesis in enumerate(request.hypotheses):
+        views = [_own_view(known[trials], index) for trials in numbers]
+        curves.append(ProspectsCurve(hypothesis.name, *map(list, zip(*views, strict=True))))
+    return PlanCurve(numbers, curves)
+
+
+def _summary(
+    request: PlanRequest,
+    hypotheses: list[Prospects],
+    needed: int | None,
+    power: float | None,
+    log_factor: float,
+) -> str:
+    start = (
+        f"From {wording.counts(request.successes, request.trials)}"
+        if request.trials
+        else "With no data so far"
+    )
+    target = f"a Bayes factor of {request.target_bayes_factor:,.15g}"
+    rivals = " or ".join(f"'{each.name}' ({wording.prior(each.prior)})" for each in hypotheses)
+    assumption = f"assuming either {rivals}"
+    if power is None:
+        outlooks = ", and ".join(
+            f"for '{each.name}' {wording.percent(each.probability_right)} of the time if it is true "
+            f"({wording.percent(each.probability_misleading)} against it)"
+            for each in hypotheses
+            if each.probability_right is not None and each.probability_misleading is not None
+        )
+        return f"{start}, {_more(needed or 0)} would end with {target} {outlooks}, {assumption}."
+    if needed == 0:
+        winner = hypotheses[FIRST if log_factor > 0 else SECOND].name
+        lead = (
+            "is the only one left"
+            if math.isinf(log_factor)
+            else f"leads by {wording.factor(log_factor)} to 1"
+        )
+        return (
+            f"{start}, '{winner}' {lead}, which reaches {target}, so no more trials are needed, {assumption}."
+        )
+    goal = (
+        f"each hypothesis, if true, a chance of at least {wording.stated_percent(power)} to end with {target}"
+    )
+    if needed:
+        return (
+            f"{start}, it takes {_more(needed)} to give {goal}, {assumption}; the chance saw-tooths, so a slightly "
+            "larger number can fall short."
+        )
+    if capped := _capped(hypotheses, power):
+        return (
+            f"{start}, no number of trials up to {MAX_ADDITIONAL_TRIALS:,} can give {goal}, and even with endless "
+            f"trials the chance for '{capped[0]}' is only {wording.percent(capped[1])}, {assumption}."
+        )
+    return f"{start}, it takes more than the limit of {_more(MAX_ADDITIONAL_TRIALS)} to give {goal}, {assumption}."
+
+
+def _more(trials: int) -> str:
+    return "1 more trial" if trials == 1 else f"{trials:,} more trials"
