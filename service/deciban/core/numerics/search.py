@@ -7,10 +7,22 @@ import math
 from typing import NamedTuple
 
 from deciban.core.jit import kernel
+from deciban.errors import RefusalError
 
 MAX_STEPS = 300
 _WIDE_BRACKET = 8.0
 _RESOLUTION = 5e-16
+
+
+class AccuracyError(RefusalError):
+    """A search or an integral did not converge. Compiled code raises it with a constant sentence."""
+
+    def __init__(self, reason: str) -> None:
+        detail = (
+            f"This prior and these counts cannot be computed accurately. {reason} Use a less extreme prior."
+        )
+        super().__init__("accuracy_not_reached", detail, "/prior")
+        self.args = (reason,)  # What pickle passes back to this constructor.
 
 
 class Search(NamedTuple):

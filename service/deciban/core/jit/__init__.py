@@ -1,0 +1,61 @@
+"""How the core becomes machine code.
+
+A `@kernel` is a helper that is compiled into its callers. An `@entry` stands alone, with the types in its
+annotations: it is compiled when first needed, and cached on disk. Make a function an entry if Python calls it, or
+if it is large and has several callers.
+"""
+
+import importlib
+import pkgutil
+from collections.abc import Callable
+from typing import Any, cast
+
+from numba.extending import intrinsic
+
+import deciban.core
+from deciban.core.jit.functions import ENTRIES, Entry, Kernel
+from deciban.core.jit.progress import progress, report_progress_to
+from deciban.core.jit.signatures import Column, Table
+
+__all__ = [
+    "Column",
+    "Table",
+    "compile_all",
+    "entry",
+    "fused_multiply_add",
+    "inlined",
+    "kernel",
+    "report_progress_to",
+]
+
+
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
+    return cast(Function, Kernel(function, forceinline=False))
+
+
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
+    """A kernel on the path of every batch row, where a call and its reference counting cost as much as its work."""
+    return cast(Function, Kernel(function, forceinline=True))
+
+
+def entry[Function: Callable[..., Any]](function: Function) -> Function:
+    return cast(Function, Entry(function))
+
+
+def compile_all() -> bool:
+    """Load every entry now, so that no request waits for one. Returns whether any had to be compiled."""
+    for module in pkgutil.walk_packages(deciban.core.__path__, "deciban.core."):
+        importlib.import_module(module.name)
+    compiled_before = progress.compiled
+    for function in list(ENTRIES.values()):
+        function.load()
+    return progress.compiled > compiled_before
+
+
+@intrinsic
+def _fused_multiply_add(_context: Any, first: Any, second: Any, addend: Any) -> Any:
+    """first × second + addend, rounded once. Numba cannot compile `math.fma`."""
+    return first(first, second, addend), lambda _context, builder, _signature, values: builder.fma(*values)
+
+
+fused_multiply_add = cast(Callable[[float, float, float], float], _fused_multiply_add)

@@ -1,0 +1,171 @@
+"""Kernels and entries. This is the one file that reaches inside Numba, which is why its version is pinned."""
+
+import copy
+import functools
+import importlib
+import pickle
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import llvmlite.binding  # type: ignore[import-untyped]
+import numba
+import numpy as np
+from numba.core import codegen, compiler, serialize
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import CPUDispatcher
+from numba.core.runtime import rtsys
+
+from deciban.core.jit.cache import CachedCode
+from deciban.core.jit.progress import progress
+from deciban.core.jit.signatures import argument_types
+
+# The "numpy" error model gives infinities for a division by zero, as the formulas expect.
+_OPTIONS = {"nopython": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+ENTRIES: dict[str, Entry] = {}
+
+
+class _KernelLibrary(codegen.JITCodeLibrary):
+    """A kernel only ever runs inside an entry, so optimising it alone and making its machine code would be waste."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _KernelCompiler(compiler.Compiler):
+    def define_pipelines(self) -> Any:
+        self.state.library = _KernelLibrary(self.state.targetctx.codegen(), self.state.func_id.func_qualname)
+        self.state.flags.no_compile = True
+        return super().define_pipelines()
+
+
+class _KernelDispatcher(CPUDispatcher):
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        """Numba would compile the kernel again for each constant that it is passed."""
+        plain = numba.types.unliteral
+        return super().get_call_template([*map(plain, args)], {name: plain(kws[name]) for name in kws})
+
+    def add_overload(self, result: Any) -> None:
+        """There is no machine code to register, so callers find the kernel by its description."""
+        self.overloads[result.signature.args] = result._replace(entry_point=result.fndesc)
+        self.targetctx.insert_user_function(result.fndesc, result.fndesc, [result.library])
+
+
+def _resolve_lazy_imports(function: Callable[..., Any]) -> None:
+    """Numba reads a module's dictionary, where a lazy import is a placeholder until Python asks for it."""
+    for name in function.__code__.co_names:
+        getattr(sys.modules[function.__module__], name, None)
+
+
+class Kernel:
+    def __init__(self, function: Callable[..., Any], forceinline: bool) -> None:
+        functools.update_wrapper(self, function)
+        self._function = function
+        self._options = _OPTIONS | {"no_cpython_wrapper": True, "forceinline": forceinline}
+        self._entries: dict[tuple[Any, ...], Entry] = {}
+
+    @functools.cached_property
+    def _dispatcher(self) -> Any:
+        _resolve_lazy_imports(self._function)
+        return _KernelDispatcher(self._function, None, self._options, _KernelCompiler)
+
+    @property
+    def _numba_type_(self) -> Any:
+        return self._dispatcher._numba_type_
+
+    def __call__(self, *arguments: Any) -> Any:
+        """From Python, as in a test, a kernel runs as an entry for the types that it is given."""
+        types = tuple(map(numba.typeof, arguments))
+        if types not in self._entries:
+            self._entries[types] = Entry(self._function, types)
+        return self._entries[types](*arguments)
+
+
+class Entry:
+    def __init__(self, function: Callable[..., Any], types: tuple[Any, ...] | None = None) -> None:
+        functools.update_wrapper(self, function)
+        self._function, self._types = function, types
+        self._call: Any = self._load_and_call
+        self._dispatcher: Any = None
+        self._symbol = f"{function.__module__}:{function.__qualname__}"
+        if types is None:
+            ENTRIES[self._symbol] = self
+
+    def __call__(self, *arguments: Any, **named: Any) -> Any:
+        try:
+            return self._call(*arguments, **named)
+        except TypeError:  # Compiled code takes only arrays that are contiguous and writable.
+            return self._call(
+                *map(_conformed, arguments), **{name: _conformed(named[name]) for name in named}
+            )
+
+    def _load_and_call(self, *arguments: Any, **named: Any) -> Any:
+        return self.load()(*arguments, **named)
+
+    @property
+    def _numba_type_(self) -> Any:
+        return self.load()._numba_type_
+
+    def load(self) -> Any:
+        """Read the machine code from the cache, or else compile it. Either brings in the entries that it calls."""
+        with global_compiler_lock:
+            if self._dispatcher is None:
+                function, types = self._function, self._types or argument_types(self._function)
+                dispatcher = CPUDispatcher(function, None, _OPTIONS | {"nogil": True})
+                machine = dispatcher.targetctx.codegen().magic_tuple()
+                cached = CachedCode(function.__module__, function.__name__, (machine, str(types)))
+                if code := cached.read():
+                    _restore(dispatcher, code)
+                else:
+                    cached.write(_compile(dispatcher, types))
+                dispatcher.disable_compile()
+                if self._types is None:
+                    _link_by_name(dispatcher, self._symbol)
+                self._call = self._dispatcher = dispatcher
+        return self._dispatcher
+
+
+def _conformed(argument: Any) -> Any:
+    return np.require(argument, requirements="CAWE") if isinstance(argument, np.ndarray) else argument
+
+
+def _compile(dispatcher: Any, types: tuple[Any, ...]) -> bytes:
+    progress.begin_function()
+    _resolve_lazy_imports(dispatcher.py_func)
+    dispatcher.compile(types)
+    progress.compiled += 1
+    (result,) = dispatcher.overloads.values()
+    if result.library.has_dynamic_globals:
+        raise TypeError(f"{dispatcher.__name__} cannot be cached. Pass its large array as an argument.")
+    callees = [each.name for each in result.library._final_module.functions if each.name in ENTRIES]
+    return pickle.dumps((callees, serialize.dumps(result._reduce())))
+
+
+def _restore(dispatcher: Any, code: bytes) -> None:
+    callees, reduced = pickle.loads(code)
+    for symbol in callees:
+        importlib.import_module(symbol.partition(":")[0])
+        ENTRIES[symbol].load()
+    # Running needs only Numba's runtime. The rest of its compiler, which imports much of SciPy, stays unloaded.
+    rtsys.initialize(dispatcher.targetctx)
+    result = compiler.CompileResult._rebuild(dispatcher.targetctx, *pickle.loads(reduced))
+    dispatcher.targetctx.insert_user_function(result.entry_point, result.fndesc)
+    dispatcher.add_overload(result)
+
+
+def _link_by_name(dispatcher: Any, symbol: str) -> None:
+    """Have compiled callers jump to this function's machine code.
+
+    By default Numba copies a callee's code into each caller and optimises it again, so that the time to compile
+    and to load grows with the depth of the calls. Its own symbols vary between runs, so they cannot be cached.
+    """
+    (result,) = dispatcher.overloads.values()
+    llvmlite.binding.add_symbol(symbol, result.library.get_pointer_to_function(result.fndesc.mangled_name))
+    declaration = copy.copy(result.fndesc)
+    declaration.mangled_name = symbol
+    dispatcher.targetctx.remove_user_function(result.entry_point)
+    dispatcher.targetctx.insert_user_function(result.entry_point, declaration)
