@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 PINS := requirements/runtime.txt
 DEV_PINS := requirements/dev.txt
 
-.PHONY: serve install test test-system bench lint format openapi pins
+.PHONY: serve install test test-system bench lint format generated pins
 
 serve: install
 	$(BIN)/deciban serve $(ARGS)
@@ -34,8 +34,10 @@ format: $(VENV)/.dev
 	$(BIN)/ruff check --fix
 	$(BIN)/ruff format
 
-openapi: install
+# The files that follow from the catalogue.
+generated: $(VENV)/.dev
 	$(BIN)/deciban openapi > openapi/openapi.json
+	$(BIN)/python service/write_stubs.py
 
 # Pins what pyproject.toml asks for. Needs uv. ARGS=--upgrade moves to the newest versions.
 PIN := uv pip compile pyproject.toml --quiet --universal --python-version 3.15 --no-header --no-annotate

@@ -1,16 +1,27 @@
-"""deciban scores the statistical evidence in counts."""
+"""deciban scores the statistical evidence in counts. Each name loads on first use; `__init__.pyi` lists them."""
 
-import importlib
-from typing import TYPE_CHECKING
+import importlib.util
+from typing import Any
 
-__all__ = ["AsyncClient", "Client"]
+from deciban.version import VERSION
+lazy from deciban.api.app import create_app
+lazy from deciban.client.clients import AsyncClient, Client
+lazy from deciban.client.methods import method_names
+lazy from deciban.library import LIBRARY
 
-if TYPE_CHECKING:
-    from deciban.client import AsyncClient, Client
-else:
+__version__ = VERSION
 
-    def __getattr__(name: str) -> type:
-        """The clients load on first use, so that the server starts without httpx."""
-        if name not in __all__:
-            raise AttributeError(f"module 'deciban' has no attribute {name!r}")
-        return getattr(importlib.import_module("deciban.client"), name)
+
+def __getattr__(name: str) -> Any:
+    # `from deciban import engine` asks here first, and must not load the catalogue while that is loading.
+    if (
+        not name.startswith("_")
+        and not importlib.util.find_spec(f"{__name__}.{name}")
+        and name in method_names()
+    ):
+        return getattr(LIBRARY, name)
+    raise AttributeError(f"module 'deciban' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return ["AsyncClient", "Client", "create_app", *method_names()]

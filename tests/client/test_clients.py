@@ -12,11 +12,9 @@ import pytest
 
 import deciban
 from deciban.client import AuthenticationError, InvalidRequestError
+from deciban.client.questions import forms
 from deciban.schemas.priors import BetaPrior
-from tests.harness import ROOT, Server, environment, examples
-
-# These batch fields are accepted so that a single request's assumptions can be reused, but change no column.
-IDLE_IN_BATCHES = {"level", "evidence_scale"}
+from tests.harness import ROOT, Server, environment
 
 
 @pytest.fixture(scope="module")
@@ -25,39 +23,30 @@ def client(server_url):
         yield client
 
 
-def method_name(path):
-    return path[1:].replace("-", "_").replace("/", "_")
-
-
 def as_json(answer):
     assert dataclasses.is_dataclass(answer)
     return orjson.loads(orjson.dumps(answer, vars))
 
 
-def test_both_clients_give_every_example_its_answer(client, server_url, service):
-    asked = [(path, body) for path, _, body in examples(service.document) if not path.endswith("/plot")]
+def test_both_clients_and_the_library_give_every_example_its_answer(client, server_url, service):
+    asked = [(name, path, each["value"]) for name, path, form in forms() for each in form.examples.values()]
 
     async def ask_all():
         async with deciban.AsyncClient(server_url, trust_env=False) as later:
-            return await asyncio.gather(*(getattr(later, method_name(path))(**body) for path, body in asked))
+            return await asyncio.gather(*(getattr(later, name)(**body) for name, _, body in asked))
 
-    for (path, body), awaited in zip(asked, asyncio.run(ask_all()), strict=True):
-        answer = getattr(client, method_name(path))(**body)
+    for (name, path, body), awaited in zip(asked, asyncio.run(ask_all()), strict=True):
+        answer = getattr(client, name)(**body)
         assert as_json(answer) == service.post(path, body).json()
         assert awaited == answer
+        assert getattr(deciban, name)(**body) == answer
 
 
-def test_each_method_takes_the_fields_of_its_request(client, service):
-    for path, route in service.application.routes.items():
-        if not route.draws:
-            fields = set(type(route.parse(_first_example(service, path))).model_fields)
-            parameters = set(inspect.signature(getattr(client, method_name(path))).parameters)
-            assert parameters <= fields
-            assert fields - parameters <= (IDLE_IN_BATCHES if path.endswith("/batch") else set()), path
-
-
-def _first_example(service, wanted):
-    return next(orjson.dumps(body) for path, _, body in examples(service.document) if path == wanted)
+def test_each_method_takes_the_fields_of_its_request(client):
+    for name, _, form in forms():
+        assert set(inspect.signature(getattr(client, name)).parameters) == set(form.request.model_fields)
+    with pytest.raises(TypeError, match="levle"):
+        client.posterior(8, 10, levle=0.9)
 
 
 def test_numpy_values_and_earlier_answers_are_arguments(client):
@@ -106,7 +95,8 @@ def test_the_api_key_is_sent():
             "import deciban; deciban.Client(); deciban.AsyncClient()",
             {"scipy", "numba", "fastapi", "matplotlib"},
         ),
-        ("import deciban.api.server, deciban.api.routers", {"httpx", "matplotlib"}),
+        ("import deciban; deciban.create_app()", {"httpx", "matplotlib"}),
+        ("import deciban; deciban.posterior(8, 10)", {"fastapi", "httpx", "matplotlib", "pyarrow"}),
     ],
 )
 def test_neither_side_loads_the_other(statement, unwanted):
@@ -121,8 +111,13 @@ def test_neither_side_loads_the_other(statement, unwanted):
 TYPED_USE = """
 import numpy as np
 from typing import assert_type
+import deciban
 from deciban import AsyncClient, Client
+from deciban.schemas import PoolAnswer, Sample
 
+assert_type(deciban.pool([Sample(successes=8, trials=10), {"successes": 7, "trials": 10}]), PoolAnswer)
+deciban.posterior(8, 10, level="high")  # type: ignore[arg-type]
+deciban.plot("no such question")  # type: ignore[arg-type]
 assert_type(Client().posterior(np.int64(8), 10, prior={"type": "jeffreys"}).mean, float)
 assert_type(Client().posterior_batch(np.arange(3), [3, None, 3]).mean, list[float | None])
 Client().posterior(8, 10, levle=0.9)  # type: ignore[call-arg]

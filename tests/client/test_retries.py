@@ -14,8 +14,8 @@ from deciban.client import InvalidRequestError, NoResponseError, ServiceError, U
 PICTURE = httpx.Response(200, headers={"Content-Type": "image/png"}, content=b"picture")
 
 
-def busy(retry_after):
-    problem = {"type": "t", "title": "Overloaded", "status": 503, "detail": "Full.", "code": "overloaded"}
+def busy(retry_after, code="overloaded"):
+    problem = {"type": "t", "title": "Overloaded", "status": 503, "detail": "Full.", "code": code}
     return httpx.Response(503, headers={"Retry-After": retry_after}, json=problem)
 
 
@@ -82,6 +82,7 @@ def test_a_lost_connection_or_a_bad_gateway_is_retried(call):
     ("outcome", "kind"),
     [
         (busy("3600"), UnavailableError),
+        (busy("1", "deadline_exceeded"), UnavailableError),
         (httpx.Response(413, text="Too large for the proxy"), InvalidRequestError),
         (httpx.Response(500), ServiceError),
         (httpx.Response(200, html="<p>Sign in</p>"), ServiceError),

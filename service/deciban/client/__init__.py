@@ -1,6 +1,5 @@
-"""Typed clients for a running service. They load none of the mathematics, and none of the server."""
+"""Typed clients for a running service, and the errors that they and the library raise."""
 
-from deciban.client.clients import AsyncClient, Client
 from deciban.client.errors import (
     AuthenticationError,
     DecibanError,
@@ -9,6 +8,7 @@ from deciban.client.errors import (
     ServiceError,
     UnavailableError,
 )
+lazy from deciban.client.clients import AsyncClient, Client
 
 __all__ = [
     "AsyncClient",

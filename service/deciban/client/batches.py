@@ -1,92 +1,84 @@
-"""Splitting a batch into requests that the service accepts, and joining their answers."""
+"""Splitting a batch into requests within the limits, and joining their answers."""
 
-import dataclasses
-import re
 from collections.abc import Iterable, Iterator, Sequence, Sized
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 from pydantic import ValidationError
 
-from deciban.client.calls import Call, Fields, decode, encode, given
-from deciban.schemas.batch import BatchAnswer, CountColumns, NumberColumn
-
-Column = ArrayLike | Sequence[Any]
-Batch = TypeVar("Batch", bound=BatchAnswer)
+from deciban.client.calls import Fields, encode
+from deciban.schemas.batch import BatchAnswer, BatchRequest, CountColumns, column_places, tally
 
 # Even as 16-digit floats, this many counts stay under the default limit on a body's size.
 _MOST_CELLS = 2_000_000
 
 
-def ask_columns(
-    path: str, request: type[CountColumns], answer: type[Batch], arguments: Fields, most_rows: int
-) -> Call[Batch]:
-    successes, trials = _sliceable(arguments["successes"]), _sliceable(arguments["trials"])
-    if len(successes) != len(trials):
-        raise ValueError(f"`successes` has {len(successes):,} rows, and `trials` has {len(trials):,}.")
-    empty: Fields = given(arguments) | {"successes": [], "trials": []}
+def split(request: type[BatchRequest], fields: Fields, most_rows: int) -> Iterable[Fields]:
+    is_flat = issubclass(request, CountColumns)
+    columns = {name: _sliceable(fields[name]) for name in request.columns if _is_column(fields.get(name))}
+    if request.columns[0] not in columns:
+        return [fields]
+    (first_name, first), *others = columns.items()
+    # Beside rows that are lists, a flat list is one value for all rows.
+    per_row = {first_name: first} | {name: column for name, column in others if is_flat or _has_lists(column)}
+    for name, column in per_row.items():
+        if len(column) != len(first):
+            raise ValueError(f"`{first_name}` has {len(first):,} rows, and `{name}` has {len(column):,}.")
+    whole = fields | columns
     try:
-        size = min(most_rows, request.model_validate_json(encode(empty)).most_rows())
+        assumptions = request.model_validate_json(encode(whole | {name: [] for name in per_row}))
     except ValidationError:
-        size = most_rows  # The service will say what is wrong.
-    parts = (slice(start, start + size) for start in range(0, len(trials) or 1, size))
-    return _joined(
-        path, answer, (empty | {"successes": successes[part], "trials": trials[part]} for part in parts)
-    )
+        return [whole]  # The answer will say what is wrong.
+    if not assumptions.is_separable():
+        return [whole]
+    size = min(most_rows, assumptions.most_rows())
+    if is_flat:
+        parts: Iterable[slice] = (slice(start, start + size) for start in range(0, len(first) or 1, size))
+    else:
+        parts = _wide_parts(first, size, _MOST_CELLS // len(per_row))
+    return (whole | {name: column[part] for name, column in per_row.items()} for part in parts)
 
 
-def ask_rows(path: str, answer: type[Batch], arguments: Fields, most_rows: int) -> Call[Batch]:
-    shared, rows = given(arguments), _sliceable(arguments["counts"])
-    return _joined(path, answer, (shared | {"counts": rows[part]} for part in _row_parts(rows, most_rows)))
+def _is_column(value: object) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str) and getattr(value, "ndim", 1) > 0
 
 
-def _sliceable(column: Column) -> Any:
+def _sliceable(column: Any) -> Any:
     """A list stays one: as an array, a single string among its cells would make strings of them all."""
-    return column if isinstance(column, list | tuple) else np.asanyarray(column)
+    return np.asanyarray(column) if hasattr(column, "__array__") else list(column)
 
 
-def _row_parts(rows: Sequence[Any], most_rows: int) -> Iterator[slice]:
-    start = cells = 0
-    for index, row in enumerate(rows):
-        size = len(row) if isinstance(row, Sized) else 1
-        if index > start and (index - start == most_rows or cells + size > _MOST_CELLS):
-            yield slice(start, index)
-            start, cells = index, 0
-        cells += size
-    yield slice(start, None)
+def _has_lists(column: Sequence[Any]) -> bool:
+    return any(map(_is_column, column))
 
 
-def _joined(path: str, answer: type[Batch], bodies: Iterable[Fields]) -> Call[Batch]:
-    def read(responses: list[bytes]) -> Batch:
-        whole, *parts = (decode(answer, response) for response in responses)
-        for part in parts:
-            _append(whole, part)
-        return whole
-
-    return Call(path, bodies, read)
-
-
-def _append(whole: BatchAnswer, part: BatchAnswer) -> None:
-    """Make `whole` what the service would have answered to both."""
-    _extend_columns(whole, part)
-    for error in part.errors:
-        error.row += whole.rows
-    whole.errors += part.errors
-    whole.rows += part.rows
-    answered = f"{whole.rows - len(whole.errors):,} of {whole.rows:,}"
-    whole.summary = re.sub(r"[\d,]+ of [\d,]+", answered, whole.summary, count=1)
-    warnings = {warning.code: warning for warning in part.warnings + whole.warnings}
-    if bad_rows := warnings.get("bad_rows"):
-        bad_rows.detail = re.sub(r"\d+(,\d+)*", f"{len(whole.errors):,}", bad_rows.detail, count=1)
-    whole.warnings = sorted(warnings.values(), key=lambda warning: warning is not bad_rows)
+def _wide_parts(rows: Any, most_rows: int, most_cells: int) -> Iterator[slice]:
+    if getattr(rows, "ndim", 1) == 2:
+        sizes = np.full(len(rows), rows.shape[1])
+    else:
+        sizes = np.array([len(row) if isinstance(row, Sized) else 1 for row in rows], int)
+    ends, start = np.concatenate([[0], sizes.cumsum()]), 0
+    while True:
+        fitting = int(np.searchsorted(ends, ends[start] + most_cells, side="right")) - 1
+        stop = min(max(fitting, start + 1), start + most_rows)
+        yield slice(start, stop)
+        if (start := stop) >= len(rows):
+            return
 
 
-def _extend_columns(whole: Any, part: Any) -> None:
-    for field in dataclasses.fields(whole):
-        ours, theirs = getattr(whole, field.name), getattr(part, field.name)
-        if field.name == "hypotheses":
-            for pair in zip(ours, theirs, strict=True):
-                _extend_columns(*pair)
-        elif field.type == NumberColumn or (field.name == "verdict" and ours is not None):
-            ours.extend(theirs)
+def join[Batch: BatchAnswer](answers: list[Batch]) -> Batch:
+    """What one request with all the rows would have been answered."""
+    whole, *parts = answers
+    for part in parts:
+        for (_, ours, field), (_, theirs, _) in zip(column_places(whole), column_places(part), strict=True):
+            getattr(ours, field).extend(getattr(theirs, field))
+        for error in part.errors:
+            error.row += whole.rows
+        whole.errors += part.errors
+        whole.rows += part.rows
+    if parts:
+        warnings = {warning.code: warning for answer in reversed(answers) for warning in answer.warnings}
+        warnings.pop("bad_rows", None)
+        whole.summary, bad_rows = tally(whole.rows, whole.errors, whole.assumptions)
+        whole.warnings = [*bad_rows, *warnings.values()]
+    return whole

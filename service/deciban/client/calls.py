@@ -1,40 +1,53 @@
-"""A call as data: what to send, and how to read what comes back. Either client can carry it out."""
+"""A call as data: what to send, and what comes back. A client or the library carries it out."""
 
 import dataclasses
 import functools
 import json
+import math
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, Generic, TypeVar
+from typing import Any, SupportsFloat
 
+import numpy as np
+import orjson
 from pydantic import BaseModel, TypeAdapter
 
-Result = TypeVar("Result")
-Fields = dict[str, Any]
+type Fields = dict[str, Any]
+
+
+def _only[Result](results: list[Result]) -> Result:
+    return results[0]
 
 
 @dataclasses.dataclass
-class Call(Generic[Result]):
+class Call[Result]:
     path: str
     bodies: Iterable[Fields]
     """One request each. Only a batch has more than one."""
-    read: Callable[[list[bytes]], Result]
-    """Makes the result from the responses' bodies."""
+    result: type[Result]
+    """An answer's class, or `bytes`."""
+    join: Callable[[list[Result]], Result] = _only
     media_type: str = "application/json"
     query: Mapping[str, str] | None = None
 
 
 def given(arguments: Fields) -> Fields:
-    """A method's arguments as a body. What is left out takes the service's default."""
-    return {name: value for name, value in arguments.items() if name != "self" and value is not None}
+    """What is left as None takes its default."""
+    return {name: value for name, value in arguments.items() if value is not None}
 
 
-def ask(path: str, answer: type[Result], arguments: Fields) -> Call[Result]:
-    return Call(path, [given(arguments)], lambda responses: decode(answer, responses[0]))
+def is_numeric_array(value: object) -> bool:
+    return type(value) is np.ndarray and value.dtype.kind in "iuf" and value.ndim > 0
 
 
 def encode(body: Fields) -> bytes:
-    """NaN is sent as NaN, for the service to name. As null, it would switch an option off in silence."""
-    return json.dumps(body, separators=(",", ":"), default=_plain).encode()
+    """Outside arrays, NaN is sent as NaN, for the answer to name. As null, it would switch an option off in silence."""
+    arrays = {name: _widened(value) for name, value in body.items() if is_numeric_array(value)}
+    others = {name: orjson.Fragment(_dump(value)) for name, value in body.items() if name not in arrays}
+    return orjson.dumps(others | arrays, option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+def _widened(array: np.ndarray[Any, Any]) -> np.ndarray[Any, Any]:
+    return np.ascontiguousarray(array, f"{array.dtype.kind}8")
 
 
 def _plain(value: Any) -> Any:
@@ -42,15 +55,20 @@ def _plain(value: Any) -> Any:
         return dict(value)
     if dataclasses.is_dataclass(value):
         return vars(value)
-    if hasattr(value, "tolist"):  # NumPy's scalars and arrays, and pandas' series.
-        return value.tolist()
-    return list(value) if isinstance(value, Iterable) else float(value)
+    if hasattr(value, "__array__"):  # NumPy's scalars, and every library's columns.
+        return np.asanyarray(value).tolist()
+    if isinstance(value, Iterable):
+        return list(value)
+    if (value == value) is not True:  # pandas' NA and NaT.
+        return math.nan
+    return float(value) if isinstance(value, SupportsFloat) else str(value)
 
 
+_dump = json.JSONEncoder(separators=(",", ":"), default=_plain).encode
 _adapter: Callable[[type], TypeAdapter[Any]] = functools.cache(TypeAdapter)
 
 
-def decode(answer: type[Result], body: bytes) -> Result:
+def decode[Result](result: type[Result], body: bytes) -> Result:
     """Fields that a newer service adds are ignored."""
-    result: Result = _adapter(answer).validate_json(body, extra="ignore")
-    return result
+    decoded: Result = body if result is bytes else _adapter(result).validate_json(body, extra="ignore")
+    return decoded

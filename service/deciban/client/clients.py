@@ -5,23 +5,22 @@ import email.utils
 import itertools
 import random
 import time
-from typing import Any, ClassVar, Generic, Self, TypeVar
+from typing import Any, ClassVar, Self
 
 import httpx
+from pydantic import ValidationError
 
-from deciban.client.calls import Call, Fields, Result, encode
-from deciban.client.errors import DecibanError, NoResponseError, UnavailableError, service_error
+from deciban.client.calls import Call, Fields, decode, encode
+from deciban.client.errors import DecibanError, NoResponseError, ServiceError, UnavailableError, error_for
 from deciban.client.methods import Methods
 from deciban.schemas.batch import MAX_ROWS
-from deciban.schemas.problem import API_KEY_HEADER
+from deciban.schemas.problem import API_KEY_HEADER, Problem
 from deciban.version import VERSION
-
-Http = TypeVar("Http", httpx.Client, httpx.AsyncClient)
 
 _FIRST_WAIT_SECONDS = 0.25
 
 
-class _BaseClient(Methods, Generic[Http]):
+class _BaseClient[Http: (httpx.Client, httpx.AsyncClient)](Methods):
     _http_type: ClassVar[Any]
 
     def __init__(
@@ -51,8 +50,9 @@ class _BaseClient(Methods, Generic[Http]):
         """The seconds until the next attempt. The service keeps no state, so any request may be sent again."""
         error: DecibanError
         if isinstance(outcome, httpx.Response):
-            error, asked = service_error(outcome), _retry_after(outcome)
-            may_pass = isinstance(error, UnavailableError)
+            error, asked = _error(outcome), _retry_after(outcome)
+            # A request that ran out of time would do so again, and hold up others meanwhile.
+            may_pass = isinstance(error, UnavailableError) and error.code != "deadline_exceeded"
         else:
             error, asked = NoResponseError(f"No response from {self._http.base_url.host}: {outcome!r}"), 0.0
             error.__cause__ = outcome
@@ -70,6 +70,20 @@ def _is_answer(call: Call[Any], response: httpx.Response) -> bool:
     return response.is_success and response.headers.get("Content-Type", "").startswith(call.media_type)
 
 
+def _error(response: httpx.Response) -> ServiceError:
+    try:
+        problem = Problem.model_validate_json(response.content)
+    except ValidationError:
+        problem = Problem(
+            type="about:blank",
+            title=response.reason_phrase,
+            status=response.status_code,
+            detail="The response is not from deciban. Check the address, and any proxy on the way.",
+            code="unexpected_response",
+        )
+    return error_for(problem)
+
+
 def _retry_after(response: httpx.Response) -> float:
     """The header holds seconds or a date (RFC 9110, section 10.2.3)."""
     value = response.headers.get("Retry-After", "")
@@ -84,8 +98,8 @@ class Client(_BaseClient[httpx.Client]):
 
     _http_type = httpx.Client
 
-    def send(self, call: Call[Result]) -> Result:
-        return call.read([self._post(call, body) for body in call.bodies])
+    def send[Result](self, call: Call[Result]) -> Result:
+        return call.join([decode(call.result, self._post(call, body)) for body in call.bodies])
 
     def _post(self, call: Call[Any], body: Fields) -> bytes:
         request, attempts = self._request(call, body), itertools.count()
@@ -114,8 +128,8 @@ class AsyncClient(_BaseClient[httpx.AsyncClient]):
 
     _http_type = httpx.AsyncClient
 
-    async def send(self, call: Call[Result]) -> Result:
-        return call.read([await self._post(call, body) for body in call.bodies])
+    async def send[Result](self, call: Call[Result]) -> Result:
+        return call.join([decode(call.result, await self._post(call, body)) for body in call.bodies])
 
     async def _post(self, call: Call[Any], body: Fields) -> bytes:
         request, attempts = self._request(call, body), itertools.count()

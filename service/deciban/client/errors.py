@@ -1,8 +1,5 @@
 """What a call can raise."""
 
-import httpx
-from pydantic import ValidationError
-
 from deciban.schemas.problem import Problem
 
 
@@ -15,7 +12,7 @@ class NoResponseError(DecibanError):
 
 
 class ServiceError(DecibanError):
-    """The service responded with a problem."""
+    """The service, or the library, answered with a problem."""
 
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)
@@ -45,15 +42,5 @@ _KINDS: dict[int, type[ServiceError]] = {
 }
 
 
-def service_error(response: httpx.Response) -> ServiceError:
-    try:
-        problem = Problem.model_validate_json(response.content)
-    except ValidationError:
-        problem = Problem(
-            type="about:blank",
-            title=response.reason_phrase,
-            status=response.status_code,
-            detail="The response is not from deciban. Check the address, and any proxy on the way.",
-            code="unexpected_response",
-        )
-    return _KINDS.get(response.status_code, ServiceError)(problem)
+def error_for(problem: Problem) -> ServiceError:
+    return _KINDS.get(problem.status, ServiceError)(problem)

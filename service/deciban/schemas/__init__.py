@@ -1,1 +1,34 @@
-"""The wire contract: requests as Pydantic models, answers as dataclasses."""
+"""The wire contract. This folder has what questions share, and every question's own models import from here too."""
+
+import functools
+import importlib
+
+from pydantic import BaseModel
+
+lazy from deciban.catalogue import QUESTIONS
+lazy from deciban.schemas.answers import Output
+
+_SHARED = ("answers", "batch", "common", "priors", "problem")
+
+
+@functools.cache
+def models() -> dict[str, type]:
+    """Every public part of a request or an answer, by name."""
+    names = [f"{__name__}.{name}" for name in _SHARED] + [
+        f"{each.folder}.schema" for each in QUESTIONS.values()
+    ]
+    return {
+        name: value
+        for module in map(importlib.import_module, names)
+        for name, value in vars(module).items()
+        if isinstance(value, type)
+        and issubclass(value, BaseModel | Output)
+        and value.__module__.startswith("deciban.")
+        and not name.startswith("_")
+    }
+
+
+def __getattr__(name: str) -> type:
+    if name[0].isupper() and name in models():
+        return models()[name]
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
