@@ -19,3 +19,4 @@ compare = LIBRARY.compare
 compare_paired = LIBRARY.compare_paired
 plot = LIBRARY.plot
 report = LIBRARY.report
+table = LIBRARY.table

@@ -7,12 +7,13 @@ from urllib.parse import urlencode
 import numpy as np
 from numpy.typing import NDArray
 
-from deciban.client.calls import Call, Fields, decode, encode, is_numeric_array
+from deciban.client.calls import Call, Fields, Upload, decode, encode, is_numeric_array
 from deciban.client.errors import error_for
 from deciban.client.methods import Methods
-from deciban.engine import Answering
+from deciban.engine import Answering, to_json
 from deciban.operations import OPERATIONS
 from deciban.problems import ProblemError
+from deciban.schemas.answers import Answer
 from deciban.schemas.batch import MAX_ROWS, BatchAnswer, column_places
 
 
@@ -26,9 +27,20 @@ class Library(Methods):
             raise error_for(error.problem) from None
 
 
-def _carry_out(call: Call[Any], body: Fields) -> Any:
+def _carry_out(call: Call[Any], body: Fields | Upload) -> Any:
     """Going through JSON, as a client's call does, is what keeps the two alike. Only columns go around it."""
-    operation = OPERATIONS[call.path]
+    operation: Any = OPERATIONS.get(call.path)
+    if operation is None:
+        raise ProblemError(404, "not_found", "This question takes no rows, so it has no table.")
+    if isinstance(body, Upload):
+        result = operation.ask(body.source, call.query)
+        if isinstance(result, Answer):
+            return (
+                _with_lists(result)
+                if isinstance(result, BatchAnswer)
+                else decode(type(result), to_json(result))
+            )
+        return result
     if isinstance(operation, Answering) and issubclass(call.result, BatchAnswer):
         fields = operation.form.request.model_fields
         arrays = {
@@ -37,7 +49,7 @@ def _carry_out(call: Call[Any], body: Fields) -> Any:
             if is_numeric_array(value) and value.ndim == 1 and _holds_array(fields[name].annotation)
         }
         return _with_lists(operation.answer(operation.read(encode(body | dict.fromkeys(arrays, ())), arrays)))
-    task = operation.parse(encode(body), urlencode(call.query or {}).encode())
+    task = operation.parse(encode(body), urlencode(call.query).encode())
     return decode(call.result, operation.respond(task)[1])
 
 

@@ -19,15 +19,21 @@ def _only[Result](results: list[Result]) -> Result:
 
 
 @dataclasses.dataclass
+class Upload:
+    source: object
+    """A path, a file's bytes or a dataframe."""
+
+
+@dataclasses.dataclass
 class Call[Result]:
     path: str
-    bodies: Iterable[Fields]
+    bodies: Iterable[Fields | Upload]
     """One request each. Only a batch has more than one."""
-    result: type[Result]
-    """An answer's class, or `bytes`."""
+    result: Any
+    """The type of what comes back: an answer's class, or `bytes`."""
     join: Callable[[list[Result]], Result] = _only
     media_type: str = "application/json"
-    query: Mapping[str, str] | None = None
+    query: Mapping[str, Any] = dataclasses.field(default_factory=dict)
 
 
 def given(arguments: Fields) -> Fields:
@@ -68,7 +74,6 @@ _dump = json.JSONEncoder(separators=(",", ":"), default=_plain).encode
 _adapter: Callable[[type], TypeAdapter[Any]] = functools.cache(TypeAdapter)
 
 
-def decode[Result](result: type[Result], body: bytes) -> Result:
+def decode(result: Any, body: bytes) -> Any:
     """Fields that a newer service adds are ignored."""
-    decoded: Result = body if result is bytes else _adapter(result).validate_json(body, extra="ignore")
-    return decoded
+    return body if result is bytes else _adapter(result).validate_json(body, extra="ignore")

@@ -10,12 +10,14 @@ from typing import Any, ClassVar, Self
 import httpx
 from pydantic import ValidationError
 
-from deciban.client.calls import Call, Fields, decode, encode
+from deciban.client.calls import Call, Fields, Upload, decode, encode
 from deciban.client.errors import DecibanError, NoResponseError, ServiceError, UnavailableError, error_for
 from deciban.client.methods import Methods
 from deciban.schemas.batch import MAX_ROWS
 from deciban.schemas.problem import API_KEY_HEADER, Problem
 from deciban.version import VERSION
+
+lazy from deciban.tables.sending import to_body, to_query
 
 _FIRST_WAIT_SECONDS = 0.25
 
@@ -39,12 +41,19 @@ class _BaseClient[Http: (httpx.Client, httpx.AsyncClient)](Methods):
             raise ValueError(f"`batch_rows` must be from 1 to {MAX_ROWS:,}.")
         self.retries, self.max_wait, self.batch_rows = retries, max_wait, batch_rows
         self._http: Http = self._http_type(base_url=base_url, timeout=timeout, **httpx_options)
-        self._http.headers.update({"Content-Type": "application/json", "User-Agent": f"deciban/{VERSION}"})
+        self._http.headers["User-Agent"] = f"deciban/{VERSION}"
         if api_key:
             self._http.headers[API_KEY_HEADER] = api_key
 
-    def _request(self, call: Call[Any], body: Fields) -> httpx.Request:
-        return self._http.build_request("POST", call.path, content=encode(body), params=call.query)
+    def _request(self, call: Call[Any], body: Fields | Upload) -> httpx.Request:
+        if isinstance(body, Upload):
+            content, kind, query = to_body(body.source), "application/octet-stream", to_query(call.query)
+        else:
+            content, kind, query = encode(body), "application/json", dict(call.query)
+        headers = {"Content-Type": kind}
+        return self._http.build_request(
+            "POST", call.path, content=content, params=query or None, headers=headers
+        )
 
     def _wait_or_raise(self, outcome: httpx.Response | httpx.RequestError, attempt: int) -> float:
         """The seconds until the next attempt. The service keeps no state, so any request may be sent again."""
@@ -101,7 +110,7 @@ class Client(_BaseClient[httpx.Client]):
     def send[Result](self, call: Call[Result]) -> Result:
         return call.join([decode(call.result, self._post(call, body)) for body in call.bodies])
 
-    def _post(self, call: Call[Any], body: Fields) -> bytes:
+    def _post(self, call: Call[Any], body: Fields | Upload) -> bytes:
         request, attempts = self._request(call, body), itertools.count()
         while True:
             try:
@@ -131,7 +140,7 @@ class AsyncClient(_BaseClient[httpx.AsyncClient]):
     async def send[Result](self, call: Call[Result]) -> Result:
         return call.join([decode(call.result, await self._post(call, body)) for body in call.bodies])
 
-    async def _post(self, call: Call[Any], body: Fields) -> bytes:
+    async def _post(self, call: Call[Any], body: Fields | Upload) -> bytes:
         request, attempts = self._request(call, body), itertools.count()
         while True:
             try:

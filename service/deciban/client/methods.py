@@ -4,10 +4,12 @@ import functools
 from typing import Any, Literal
 
 from deciban.catalogue import QUESTIONS
-from deciban.client.calls import Call, given
+from deciban.client.calls import Call, Upload, given
 from deciban.client.method import Method
 from deciban.client.questions import QuestionMethods, QuestionName
 from deciban.questions.question import Question
+
+type TableFormat = Literal["json", "csv", "parquet", "arrow", "svg", "png", "html"]
 
 
 class Methods(QuestionMethods):
@@ -23,6 +25,21 @@ class Methods(QuestionMethods):
     def report(self, /, question: QuestionName, **fields: Any) -> Call[bytes]:
         """The report for a question, as one HTML page in UTF-8. It takes the arguments that `plot` does."""
         return Call(f"{named(question).path}/report", [given(fields)], bytes, media_type="text/html")
+
+    @Method
+    def table(
+        self, /, question: QuestionName, source: object, *, format: TableFormat = "json", **query: Any
+    ) -> Call[Any]:
+        """A question asked of a file, by its path or its bytes, or of any dataframe.
+
+        The keyword arguments name its columns and give the question's other fields. The result is the question's
+        answer, or its batch's. In any other `format` than `json` it is bytes.
+        """
+        asked, query = named(question), given(query) | {"format": format}
+        if format != "json":
+            return Call(f"{asked.path}/table", [Upload(source)], bytes, media_type="", query=query)
+        answer = asked.single.answer | asked.batch.answer if asked.batch else asked.single.answer
+        return Call(f"{asked.path}/table", [Upload(source)], answer, query=query)
 
 
 def named(name: str) -> Question:
