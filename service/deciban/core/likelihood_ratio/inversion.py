@@ -14,6 +14,7 @@ import numpy as np
 from deciban.core.jit import Table, entry, kernel
 from deciban.core.likelihood_ratio.cumulants import BLUR, POWER, cumulant, first_pole, slopes
 from deciban.core.numerics import search
+from deciban.core.numerics.search import AccuracyError
 from deciban.core.numerics.special import rough_normal_score
 
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(12)
@@ -39,7 +40,9 @@ class Path(NamedTuple):
 def _saddle(terms: Table, value: float, guess: float) -> float:
     """Roughly where the integrand is least on the real axis."""
     pole = first_pole(terms)
-    hunt = search.begin(-60.0, 30.0, math.log(guess / pole))  # On the logit of its share of the way to the pole.
+    hunt = search.begin(
+        -60.0, 30.0, math.log(guess / pole)
+    )  # On the logit of its share of the way to the pole.
     for _ in range(search.MAX_STEPS):
         point = pole / (1 + math.exp(-hunt.point))
         found = slopes(terms, complex(point))
@@ -47,7 +50,7 @@ def _saddle(terms: Table, value: float, guess: float) -> float:
         if slope * slope < 0.01 * curvature or search.is_exhausted(hunt):
             return point
         hunt = search.advance(hunt, slope > 0, -slope / (curvature * point * (1 - point / pole)))
-    raise ArithmeticError("No saddle point was found for the likelihood ratio.")
+    raise AccuracyError("No saddle point was found for the likelihood ratio.")
 
 
 @kernel
@@ -60,7 +63,9 @@ def _trace(terms: Table, value: float, saddle: float) -> Path:
     for panel in range(_MAX_PANELS):
         found = slopes(terms, start)
         slope, curvature = found.first - value - 1 / start, found.second + 1 / (start * start)
-        lean = min(max(math.atan2(-slope.real, slope.imag), -_GREATEST_LEAN), _GREATEST_LEAN) if panel else 0.0
+        lean = (
+            min(max(math.atan2(-slope.real, slope.imag), -_GREATEST_LEAN), _GREATEST_LEAN) if panel else 0.0
+        )
         # Deeper panels matter less, and may be longer.
         length = min(
             math.hypot(max(min(start.real, pole - start.real), 0.0), start.imag) * (1.1 + 0.04 * depth),
@@ -78,7 +83,7 @@ def _trace(terms: Table, value: float, saddle: float) -> Path:
             log_scale = top - cumulant(terms, 0j).real - saddle * value - math.log(math.pi)
             return Path(points[:count], masses[:count], log_scale)
         start += 2 * half
-    raise ArithmeticError("The likelihood ratio's integral ran out of panels.")
+    raise AccuracyError("The likelihood ratio's integral ran out of panels.")
 
 
 @kernel
@@ -120,7 +125,7 @@ def _upper_quantile(terms: Table, tail: float) -> float:
         if (hunt.high - hunt.low) * sd < tolerance or search.is_exhausted(hunt):
             return value
         hunt = search.advance(hunt, step < 0, step / sd)
-    raise ArithmeticError("The likelihood ratio's interval did not converge.")
+    raise AccuracyError("The likelihood ratio's interval did not converge.")
 
 
 @entry

@@ -59,7 +59,9 @@ class Study:
     def _log_factor(self, repeats: Repeats) -> float:
         """Each result is predicted from the study and the results before it, as in Pólya's urn."""
         draws = [(outcome, alike) for outcome, times in repeats.items() for alike in range(times)]
-        return math.fsum(self._log_step(outcome, alike, drawn) for drawn, (outcome, alike) in enumerate(draws))
+        return math.fsum(
+            self._log_step(outcome, alike, drawn) for drawn, (outcome, alike) in enumerate(draws)
+        )
 
     def _log_step(self, outcome: int, alike: int, drawn: int) -> float:
         if_true = (self._true[outcome] + alike) / (self._all_true + drawn)
