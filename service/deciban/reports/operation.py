@@ -1,9 +1,91 @@
 """`/<question>/report`."""
 
+import dataclasses
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from deciban.engine import Operation, Plotting
+import orjson
+
+from deciban.engine import Content, Drawing, Operation, Plotting, to_json
+from deciban.problems import ProblemError
+from deciban.questions.common.account import Account, Variation
+from deciban.questions.question import Group
+from deciban.schemas.answers import Answer, Caveat
+from deciban.schemas.base import Request
+lazy from deciban.reports.page import Findings, Outcome, page
+
+HTML = "text/html"
+OTHER_PRIORS_SECONDS = 8.0
+"""The estimated CPU time that the other priors may take between them."""
+_MOST_VARIATIONS = 3
+_SECONDS_A_ROW = 4e-5  # To write a row of the request out, and to read it and its answers back.
+_TOO_COSTLY = "Not computed, because the request is so large. Send it with the change that is listed below."
+
+
+class Reporting(Operation[Request]):
+    """A question's own request, answered with a page."""
+
+    media_types = (HTML,)
+
+    def __init__(self, plot: Plotting) -> None:
+        description = (
+            f"Takes the request of `{plot.question.path}`. Gives one HTML page to keep or print: the answer, its "
+            "picture, the data, the model, the answer under other priors, and the request that reproduces it."
+        )
+        summary = f"A report: {plot.question.single.summary}"
+        super().__init__(plot.question, "report", Group.REPORTS, summary, description)
+        self._plot, self._answering, self.form = plot, plot.answering, plot.form
+
+    def parse(self, body: bytes, query: bytes) -> Request:
+        return self._answering.parse(body, query)
+
+    def seconds(self, task: Request) -> float:
+        rows = sum([len(value) for value in vars(task).values() if isinstance(value, list)])
+        others = min(_MOST_VARIATIONS * task.seconds(), OTHER_PRIORS_SECONDS)
+        return self._plot.seconds(Drawing(task, "svg")) + others + _SECONDS_A_ROW * rows
+
+    def respond(self, task: Request) -> Content:
+        return f"{HTML}; charset=utf-8", self.write(task)
+
+    def write(self, request: Request, caveats: Sequence[Caveat] = ()) -> bytes:
+        """`caveats` are further warnings, such as those from reading a table."""
+        answer = self._answering.answer(request)
+        account: Account = self.question.load("report").account(request, answer)
+        findings = Findings(
+            question=self.question,
+            request=request,
+            answer=to_json(answer),
+            account=account,
+            caveats=[*caveats, *answer.warnings],
+            picture=self._picture(request, answer),
+            outcomes=list(self._outcomes(request, account.variations[:_MOST_VARIATIONS])),
+        )
+        return page(findings)
+
+    def _picture(self, request: Request, answer: Answer) -> bytes:
+        pictured = request.for_picture()
+        if pictured is not request:
+            answer = self._answering.answer(pictured)
+        # The page prints the summary and the warnings, so the picture needs no caption.
+        return self._plot.draw(pictured, dataclasses.replace(answer, summary="", warnings=[]), "svg")
+
+    def _outcomes(self, request: Request, variations: Sequence[Variation]) -> Iterator[Outcome]:
+        """Each is read as a request of its own, so the change that the page prints is known to work."""
+        stated, seconds = request.model_dump(exclude_unset=True), 0.0
+        for variation in variations:
+            body = {
+                key: value for key, value in (stated | dict(variation.changes)).items() if value is not None
+            }
+            try:
+                other = self._answering.read(orjson.dumps(body))
+                if seconds + other.seconds() > OTHER_PRIORS_SECONDS:
+                    yield Outcome(variation, None, _TOO_COSTLY)
+                    continue
+                seconds += other.seconds()
+                yield Outcome(variation, to_json(self._answering.answer(other)))
+            except ProblemError as problem:
+                yield Outcome(variation, None, f"No answer. {problem.detail}")
 
 
 def report_operations(plot: Plotting) -> list[Operation[Any]]:
-    return []
+    return [Reporting(plot)]
