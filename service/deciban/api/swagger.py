@@ -12,7 +12,7 @@ ASSETS = {
 }
 
 
-def add_swagger(app: FastAPI) -> None:
+def add_swagger(app: FastAPI, *, has_keys: bool = False) -> None:
     # Starlette's StaticFiles would start threads, and a worker that forks must have none.
     @app.get("/swagger/{name}", include_in_schema=False)
     async def asset(name: str) -> Response:
