@@ -110,7 +110,9 @@ def test_the_region_holds_the_likeliest_counts(rng):
         rest, parts = population - count, [point**count * (1 - point) ** (population - count)]
         for alpha, beta in (map(arb, each) for each in shapes):
             parts.append(alpha.rising(count) * beta.rising(rest) / (alpha + beta).rising(population))
-        return float(choose(population, count) * sum(map(arb.__mul__, parts, weights))) / sum(weights)
+        return float(choose(population, count) * sum(map(arb.__mul__, parts, weights, strict=True))) / sum(
+            weights
+        )
 
     chances = [chance(count) for count in range(population + 1)]
     ranked = sorted(range(population + 1), key=lambda count: -chances[count])

@@ -10,12 +10,11 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy import optimize, special
 
 from deciban.core.jit import Column
 from deciban.core.population import unseen
 from deciban.core.population.total import Total
-
-lazy from scipy import optimize, special
 
 type Runs = tuple[tuple[float, float], ...]  # The first and last counts of each.
 
