@@ -1,34 +1,51 @@
 """The text at the top of Swagger UI, and its groups of operations in order."""
 
-INTRODUCTION = """\
-Send counts, such as 15 heads in 20 tosses, and get what they show: exactly, with the assumptions spelled out.
+from urllib.parse import quote
 
-**To try it,** open an operation below, pick one of its examples and press **Execute**. Read the answer's `summary` \
-first, then its `warnings`.
+from deciban.catalogue import QUESTIONS
+from deciban.operations import OPERATIONS
+from deciban.questions.question import Group, Question
 
-| You have | You want to know | Ask |
-|---|---|---|
-| Successes and trials | What is the rate? | `/posterior` |
-| Successes and trials | Is the rate outside a fair range? | `/bias-probability` |
-| Several samples | What do they say together? | `/pool` |
-| Rival hypotheses | Which one explains the counts? | `/model-comparison` |
-| Evidence that falls short | Is another test worth it, and how many? | `/plan` |
-| Counts that keep arriving | May I stop now? | `/sequential` |
-| Counts in several categories | Is the die fair? Did the traffic split as set? | `/multinomial` |
-| Two samples | Which rate is higher? | `/compare` |
-| Two systems run on the same items | Which does better? | `/compare/paired` |
 
-Add `/plot` to any of these paths for a picture.
+def _link(text: str, path: str) -> str:
+    operation = OPERATIONS[path]
+    return f"[{text}](#/{quote(operation.group)}/{operation.name})"
 
-A probability depends on the prior: under the defaults, a coin is 80% likely to be biased before it is tossed. \
-The Bayes factor in `evidence` says how far the data moved those odds. There is a `verdict` only if you give a \
-`threshold`.
+
+def _row(question: Question) -> str:
+    table = f"{question.path}/table"
+    with_file = _link("Use a file", table) if table in OPERATIONS else ""
+    return f"| {_link(question.you_ask, question.path)} | {question.you_have} | `{question.path}` | {with_file} |"
+
+
+_IN_ORDER = sorted(QUESTIONS.values(), key=lambda question: list(Group).index(question.group))
+_ROWS = "\n".join(map(_row, _IN_ORDER))
+
+INTRODUCTION = f"""\
+Send counts, such as 15 heads in 20 tosses, and get what they show: in words, as a picture and as a report.
+
+**Pick your question,** edit its example and press **Execute**. If your counts are in a spreadsheet, pick \
+**Use a file**, then choose the file or paste its cells.
+
+| You ask | You have | Path | Spreadsheet |
+|---|---|---|---|
+{_ROWS}
+
+A probability depends on what was assumed before the data. The Bayes factor in `evidence` says how far the data \
+moved those odds. Programs can read all of this in the [OpenAPI document](openapi.json).
 """
 
+_ABOUT = {
+    Group.MAIN: "Start here.",
+    Group.FOLLOW_UP: "Planning, stopping, splits and comparisons.",
+    Group.UNRELIABLE_TESTS: "Tests and judges that sometimes err.",
+    Group.EXPERIMENTS: "A/B tests: plan one, watch it, and pick the best arm.",
+    Group.TABLES: "The same questions, asked of a file or of pasted cells.",
+    Group.BATCHES: "For programs: up to 1,000,000 rows a call. A bad row does not fail the others.",
+    Group.PLOTS: "For programs: a question's own request, answered as SVG or PNG.",
+    Group.REPORTS: "For programs: a question's own request, answered as a page to keep or print.",
+}
 TAGS = [
-    {"name": "Main questions", "description": "Start here."},
-    {"name": "Follow-up questions", "description": "Planning, stopping, splits and comparisons."},
-    {"name": "Batches", "description": "Up to 1,000,000 rows a call. A bad row does not fail the others."},
-    {"name": "Plots", "description": "A question's own request, answered as SVG or PNG."},
+    *({"name": group.value, "description": _ABOUT[group]} for group in Group),
     {"name": "Operations", "description": "Health probes and metrics."},
 ]

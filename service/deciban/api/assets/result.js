@@ -1,0 +1,178 @@
+// What Execute gave, for a person: the summary, the warnings, the picture, and buttons that save them.
+
+import { isTable, useStore } from "./request.js";
+
+const SUFFIXES = {
+  "application/json": "json",
+  "image/svg+xml": "svg",
+  "image/png": "png",
+  "text/html": "html",
+  "text/csv": "csv",
+};
+const SAVES = [
+  { label: "Save the report", format: "html" },
+  { label: "Save the picture (PNG)", format: "png" },
+  { label: "Save the picture (SVG)", format: "svg" },
+];
+
+/** Everything that the user can edit in an operation. */
+const inputsOf = (system, path) => [
+  system.oas3Selectors.requestBodyValue(path, "post"),
+  JSON.stringify(system.specSelectors.parameterValues([path, "post"]).filter(Boolean)),
+  system.filesSelectors.chosen(path),
+];
+const inputsAtExecute = new Map();
+
+/** The same request again, with its key, for another form of its answer. */
+async function fetchAs(request, path, format) {
+  const url = new URL(request.url);
+  if (!isTable(path)) url.pathname += format === "html" ? "/report" : "/plot";
+  if (isTable(path) || format !== "html") url.searchParams.set("format", format);
+  const headers = { ...request.headers, accept: "*/*" };
+  const response = await fetch(url, { method: "POST", headers, body: request.body });
+  if (response.ok) return response.blob();
+  throw new Error(parsed(await response.text())?.detail ?? `The service answered ${response.status}.`);
+}
+
+function parsed(text) {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Such as hospitals-pool-report.html, or deciban-compare-paired.png. */
+function fileName(request, path, format) {
+  const stem = request.body instanceof File ? request.body.name.replace(/\.[^.]*$/, "") : "deciban";
+  const question = path.replace(/\/(table|plot|report)$/, "").replaceAll("/", "-");
+  return `${stem}${question}${format === "html" ? "-report" : ""}.${format}`;
+}
+
+function save(blob, name) {
+  const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(blob), download: name });
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}
+
+/** An <img> runs nothing that is in an SVG. */
+function Picture({ system, load }) {
+  const { createElement: h, useEffect, useState } = system.React;
+  const [{ url, failure }, setState] = useState({});
+  useEffect(() => {
+    const loading = load().then((blob) => URL.createObjectURL(blob));
+    loading.then(
+      (url) => setState({ url }),
+      (error) => setState({ failure: error.message }),
+    );
+    return () => loading.then(URL.revokeObjectURL, () => {});
+  }, []);
+  if (failure) return h("p", { className: "note" }, `There is no picture. ${failure}`);
+  return url ? h("img", { src: url, alt: "The picture" }) : h("p", { className: "note drawing" }, "Drawing…");
+}
+
+function SaveButton({ system, label, name, load }) {
+  const { createElement: h, useState } = system.React;
+  const [{ isBusy, failure }, setState] = useState({});
+  const onClick = async () => {
+    setState({ isBusy: true });
+    try {
+      save(await load(), name);
+      setState({});
+    } catch (error) {
+      setState({ failure: error.message });
+    }
+  };
+  return [
+    h("button", { key: "button", className: "btn", disabled: isBusy, title: name, onClick }, label),
+    failure && h("p", { key: "failure", className: "problem", role: "alert" }, failure),
+  ];
+}
+
+/** Our sentences mark a field's name with backticks. */
+const withCode = (h, text) => text.split(/`([^`]+)`/).map((part, key) => (key % 2 ? h("code", { key }, part) : part));
+
+function problemParts(h, response) {
+  const problem = parsed(response.get("text"));
+  const detail = problem?.detail ?? "The service did not answer. Check that it is running.";
+  const others = (problem?.errors ?? []).filter((error) => !detail.includes(error.detail));
+  const lines = [detail, ...others.map((error) => `${error.pointer}: ${error.detail}`)];
+  return lines.map((line) => h("p", { className: "problem" }, withCode(h, line)));
+}
+
+function answerParts(system, path, request, response) {
+  const h = system.React.createElement;
+  const type = String(response.getIn(["headers", "content-type"])).split(";")[0];
+  const format = SUFFIXES[type] ?? new URL(request.url).searchParams.get("format");
+  const own = async () => new Blob([response.get("text")], { type });
+  const button = (label, format, load = () => fetchAs(request, path, format)) =>
+    h(SaveButton, { system, label, load, name: fileName(request, path, format) });
+  const row = (...buttons) => h("div", { className: "saves" }, ...buttons);
+
+  if (type.startsWith("image/")) return [row(button("Save the picture", format, own)), h(Picture, { system, load: own })];
+  if (format === "html") {
+    const frame = h("iframe", { sandbox: "", srcDoc: response.get("text"), title: "The report" });
+    return [row(button("Save the report", format, own)), frame];
+  }
+  if (format !== "json") return [row(button("Save the table", format, own))];
+
+  const answer = JSON.parse(response.get("text"));
+  const isBatch = "rows" in answer;
+  return [
+    h("p", { className: "summary" }, withCode(h, answer.summary)),
+    ...answer.warnings.map(({ detail }) => h("p", { className: "warning" }, withCode(h, detail))),
+    !isBatch && h(Picture, { system, load: () => fetchAs(request, path, "svg") }),
+    row(
+      ...(isBatch ? [] : SAVES.map(({ label, format }) => button(label, format))),
+      isTable(path) && button("Save the table (CSV)", "csv"),
+      button("Save the answer (JSON)", "json", own),
+    ),
+  ];
+}
+
+function Result({ system, path, response }) {
+  const { createElement: h, useEffect, useMemo, useRef } = system.React;
+  // The store's request changes as soon as Execute is pressed again, so keep the one that this response answers.
+  const { parts, inputs, key } = useMemo(() => {
+    const request = system.specSelectors.mutatedRequestFor(path, "post")?.toJS();
+    const parts = response.get("ok") ? answerParts(system, path, request, response) : problemParts(h, response);
+    return { parts, inputs: inputsAtExecute.get(path), key: Math.random() };
+  }, [response]);
+  const isStale = useStore(system, () => inputsOf(system, path).some((input, index) => input !== inputs[index]));
+  const panel = useRef();
+  useEffect(() => {
+    panel.current.focus({ preventScroll: true });
+    panel.current.scrollIntoView();
+  }, [response]);
+  return h(
+    "section",
+    { className: isStale ? "result stale" : "result", ref: panel, tabIndex: -1, "aria-label": "The result" },
+    isStale && h("p", { className: "changed" }, "The request has changed since this result. Press Execute."),
+    h("div", { key }, ...parts),
+  );
+}
+
+export const resultPlugin = () => ({
+  statePlugins: {
+    spec: {
+      wrapActions: {
+        executeRequest: (execute, system) => (request) => {
+          if (request.method === "post") inputsAtExecute.set(request.pathName, inputsOf(system, request.pathName));
+          return execute(request);
+        },
+      },
+    },
+  },
+  wrapComponents: {
+    responses: (Original, system) => (props) => {
+      const { createElement: h, Fragment } = system.React;
+      const { path, method, tryItOutResponse: response } = props;
+      return h(Fragment, null, method === "post" && response && h(Result, { system, path, response }), h(Original, props));
+    },
+    // Swagger UI would print a picture or a report as its source.
+    responseBody: (Original, system) => (props) =>
+      /^(image\/|text\/html)/.test(props.contentType)
+        ? system.React.createElement("p", null, "Shown above.")
+        : system.React.createElement(Original, props),
+  },
+});
