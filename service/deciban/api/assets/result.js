@@ -121,12 +121,12 @@ function answerParts(system, path, request, response) {
   return [
     h("p", { className: "summary" }, withCode(h, answer.summary)),
     ...answer.warnings.map(({ detail }) => h("p", { className: "warning" }, withCode(h, detail))),
-    !isBatch && h(Picture, { system, load: () => fetchAs(request, path, "svg") }),
     row(
       ...(isBatch ? [] : SAVES.map(({ label, format }) => button(label, format))),
       isTable(path) && button("Save the table (CSV)", "csv"),
       button("Save the answer (JSON)", "json", own),
     ),
+    !isBatch && h(Picture, { system, load: () => fetchAs(request, path, "svg") }),
   ];
 }
 
