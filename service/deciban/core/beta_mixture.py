@@ -70,7 +70,7 @@ def _grid(distribution: Distribution) -> tuple[Column, Column]:
 
 
 class _Fit:
-    """A component's parameters are its centre and log width on the logit scale, in units of the target's, and its log weight."""
+    """A component's parameters are its centre and log width, in units of the target's logits, and its log weight."""
 
     def __init__(self, distribution: Distribution) -> None:
         self._grid, self._below = _grid(distribution)
@@ -98,10 +98,18 @@ class _Fit:
         return shapes
 
     def improve(self, start: Table) -> Table:
-        found = optimize.leastsq(
-            self._misses, start.ravel(), Dfun=self._slopes, col_deriv=True, full_output=True,
-            ftol=1e-3, maxfev=60, factor=1, diag=np.ones(start.size),
-        )  # fmt: skip
+        with np.errstate(over="ignore", invalid="ignore"):  # In the covariance, which is not used.
+            found = optimize.leastsq(
+                self._misses,
+                start.ravel(),
+                Dfun=self._slopes,
+                col_deriv=True,
+                full_output=True,  # Stopping early is no fault: the caller measures the error.
+                ftol=1e-3,
+                maxfev=60,
+                factor=1,
+                diag=np.ones(start.size),
+            )
         parameters: Table = found[0].reshape(start.shape)
         return parameters
 
@@ -127,7 +135,7 @@ class _Fit:
 
 
 def fit_beta_mixture(distribution: Distribution, robust_weight: float = 0.0) -> BetaMixture:
-    """The fewest Betas that match, heaviest first, and then a uniform with `robust_weight` (Schmidli and others 2014)."""
+    """The fewest Betas that match, heaviest first, then a uniform with `robust_weight` (Schmidli et al. 2014)."""
     fit = _Fit(distribution)
     for count in range(1, _MOST_COMPONENTS + 1):
         for start in fit.starts(count):

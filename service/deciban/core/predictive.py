@@ -1,12 +1,20 @@
 """The successes that one component of a prior predicts in some trials, as terms for `long_sum`."""
 
-import math
-
 from deciban.core.jit import entry
 from deciban.core.numerics import wide
 from deciban.core.numerics.special import log_gamma
+from deciban.core.numerics.wide import Wide
 from deciban.core.priors.component import Component, log_area, log_scale
 from deciban.core.priors.curve import Curve
+
+
+@entry
+def log_orders(successes: Wide, failures: Wide) -> Wide:
+    """The log binomial coefficient, also between whole numbers."""
+    if successes.high == 0 or failures.high == 0:
+        return wide.of(0.0)
+    repeats = wide.add(log_gamma(wide.plus(successes, 1.0)), log_gamma(wide.plus(failures, 1.0)))
+    return wide.subtract(log_gamma(wide.plus(wide.add(successes, failures), 1.0)), repeats)
 
 
 @entry
@@ -23,7 +31,4 @@ def log_chance(part: Component, trials: float, whole: float, offset: float) -> f
         old.inverse_scale,
     )
     sequence = wide.add(log_area(curve, part.lower, part.upper), log_scale(part))
-    if sequence.high == -math.inf or successes.high == 0 or failures.high == 0:
-        return sequence.high
-    repeats = wide.add(log_gamma(wide.plus(successes, 1.0)), log_gamma(wide.plus(failures, 1.0)))
-    return wide.difference(wide.add(sequence, log_gamma(wide.of(trials + 1))), repeats)
+    return wide.add(sequence, log_orders(successes, failures)).high

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from deciban.core.jit import Column, Table, entry, kernel
-from deciban.core.long_sum import knots_around, log_sum
+from deciban.core.long_sum import knots_around, summing
 from deciban.core.numerics.special import from_log_odds, log_add
 from deciban.core.predictive import log_chance
 from deciban.core.priors.component import Component, Prior, read
@@ -23,6 +23,9 @@ class _Items(NamedTuple):
 @kernel
 def _log_term(items: _Items, whole: float, offset: float) -> float:
     return log_chance(items.part, items.count, whole, offset)
+
+
+_log_sum = summing(_log_term)
 
 
 @entry
@@ -46,7 +49,7 @@ def log_mass(posterior: Prior, items: float, first: float, last: float) -> float
     for row in range(len(posterior) if first <= last else 0):
         marks = landmarks(posterior, row, items)
         knots = knots_around(first, last, marks[0], marks[1])
-        total = log_add(log_sum(_log_term, _Items(read(posterior, row), items), knots, _TOLERANCE), total)
+        total = log_add(_log_sum(_Items(read(posterior, row), items), knots, _TOLERANCE), total)
     return total
 
 

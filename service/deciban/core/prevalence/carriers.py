@@ -1,0 +1,194 @@
+"""The probability of the positives, given how many of the items carry the trait.
+
+It is a sum over the true positives. Its log is smooth in the number of carriers, so it is interpolated, on a tree of
+ranges that grows only where it is read.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from deciban.core.jit import Table, entry, kernel
+from deciban.core.long_sum import knots_around, summing
+from deciban.core.numerics.search import AccuracyError
+from deciban.core.predictive import log_chance
+from deciban.core.prevalence import interpolant
+from deciban.core.prevalence.interpolant import CHEBYSHEV, END, PLACES, POINTS, SPARE, START, VALUES
+from deciban.core.priors.component import Component, is_whole_beta
+from deciban.core.priors.curve import POINT
+
+# A range's CHILD is the row of its first half, once it is split. The first row's also counts the rows in use.
+CHILD, ROWS_USED, COLUMNS = SPARE, SPARE + 1, SPARE + 2
+_UNREAD, _FITTED = -1.0, 0.0
+
+_SUM_TOLERANCE = 1e-7
+_FIT_TOLERANCE = 5e-8
+_ROUNDING = 1e-13
+_NEGLIGIBLE = 1e-11
+_LONGEST_WALK = 1e6
+
+
+class Accuracy(NamedTuple):
+    """One component of the prior of the sensitivity or of the specificity."""
+
+    part: Component
+    mean: float
+    sd: float
+
+
+class Screening(NamedTuple):
+    positives: float
+    items: float
+    sensitivity: Accuracy
+    specificity: Accuracy
+
+
+@kernel
+def is_exactly(accuracy: Accuracy, value: float) -> bool:
+    return accuracy.part.curve.family == POINT and accuracy.part.lower == value
+
+
+@kernel
+def possible_carriers(test: Screening) -> tuple[float, float]:
+    """The fewest and the most. Only an accuracy of exactly 0 or 1 rules any out."""
+    fewest, most, negatives = 0.0, test.items, test.items - test.positives
+    for accuracy, count in ((1.0, test.positives), (0.0, negatives)):
+        fewest = count if is_exactly(test.specificity, accuracy) else fewest
+        most = count if is_exactly(test.sensitivity, accuracy) else most
+    return fewest, most
+
+
+class _Split(NamedTuple):
+    test: Screening
+    carriers: float
+
+
+@kernel
+def _log_term(split: _Split, found: float, offset: float) -> float:
+    """`found` carriers test positive, and so the other positives are false."""
+    test, others = split.test, split.test.items - split.carriers
+    true_positives = log_chance(test.sensitivity.part, split.carriers, found, offset)
+    return true_positives + log_chance(test.specificity.part, others, others - test.positives + found, offset)
+
+
+_log_sum = summing(_log_term)
+
+
+@kernel
+def _has_simple_steps(part: Component) -> bool:
+    """Whether its predictive probabilities are log-concave, with a rational ratio between neighbours."""
+    is_concave_beta = is_whole_beta(part) and min(part.curve.alpha.high, part.curve.beta.high) >= 1
+    return is_concave_beta or part.curve.family == POINT
+
+
+@kernel
+def _step(part: Component, right: float, wrong: float) -> tuple[float, float]:
+    """The factor by which the predictive probability grows when one wrong result turns right, as a fraction."""
+    if part.curve.family == POINT:
+        return wrong * part.lower, (right + 1) * (1 - part.lower)
+    return wrong * (part.curve.alpha.high + right), (right + 1) * (part.curve.beta.high + (wrong - 1))
+
+
+@kernel
+def _growth(split: _Split, found: float) -> tuple[float, float]:
+    test, false_positives = split.test, split.test.positives - found
+    first = _step(test.sensitivity.part, found, split.carriers - found)
+    second = _step(test.specificity.part, test.items - split.carriers - false_positives, false_positives)
+    return first[0] * second[0], first[1] * second[1]
+
+
+@kernel
+def _log_walked_sum(split: _Split, fewest: float, most: float) -> float:
+    """Outward from the largest term, each from its neighbour."""
+    peak, beyond = fewest, most
+    while peak < beyond:
+        middle = np.floor(0.5 * (peak + beyond))
+        gain, loss = _growth(split, middle)
+        peak, beyond = (middle + 1, beyond) if gain > loss else (peak, middle)
+    total, term, found = 1.0, 1.0, peak
+    while found < most and term > _NEGLIGIBLE:
+        gain, loss = _growth(split, found)
+        term, found = term * (gain / loss), found + 1
+        total += term
+    term, found = 1.0, peak
+    while found > fewest and term > _NEGLIGIBLE:
+        gain, loss = _growth(split, found - 1)
+        term, found = term * (loss / gain), found - 1
+        total += term
+    return _log_term(split, peak, 0.0) + math.log(total)
+
+
+@kernel
+def _variance(accuracy: Accuracy, items: float) -> float:
+    return items * (accuracy.mean * (1 - accuracy.mean) + items * accuracy.sd**2) + 1e-9
+
+
+@entry
+def log_chance_given(test: Screening, carriers: float) -> float:
+    split, others = _Split(test, carriers), test.items - carriers
+    fewest, most = max(0.0, test.positives - others), min(carriers, test.positives)
+    is_simple = _has_simple_steps(test.sensitivity.part) and _has_simple_steps(test.specificity.part)
+    first, second = _variance(test.sensitivity, carriers), _variance(test.specificity, others)
+    width = math.sqrt(first * second / (first + second))
+    if is_simple and most - fewest < _LONGEST_WALK and width < 500:
+        return _log_walked_sum(split, fewest, most)
+    by_sensitivity = carriers * test.sensitivity.mean
+    by_specificity = test.positives - others * (1 - test.specificity.mean)
+    centre = (by_sensitivity * second + by_specificity * first) / (first + second)
+    knots = knots_around(fewest, most, np.array([centre]), np.array([width]))
+    return _log_sum(split, knots, _SUM_TOLERANCE)
+
+
+@kernel
+def _add_range(tree: Table, row: int, start: float, end: float) -> None:
+    tree[row, START], tree[row, END], tree[row, CHILD] = start, end, _UNREAD
+
+
+@kernel
+def plant(tree: Table, row: int, test: Screening) -> None:
+    """Make this row the root for one test."""
+    fewest, most = possible_carriers(test)
+    _add_range(tree, row, fewest, most)
+
+
+@entry
+def _fit_or_split(tree: Table, row: int, test: Screening) -> None:
+    start, end = tree[row, START], tree[row, END]
+    length = end - start
+    points, middle = int(min(length + 1, POINTS)), start + np.floor(0.5 * length)
+    # The sum's limits change here, so its log may have a corner.
+    corners = [each for each in (test.positives, test.items - test.positives) if start < each < end]
+    if corners and points == POINTS:
+        middle = corners[0]
+    else:
+        size = 0.0
+        for point in range(POINTS):
+            nearest = np.rint(0.5 * length * (1 + CHEBYSHEV[point]))
+            step = min(max(nearest, point), length - (POINTS - 1 - point)) if points == POINTS else point
+            tree[row, PLACES + point] = 2 * step / max(length, 1.0) - 1
+            tree[row, VALUES + point] = log_chance_given(test, start + step) if point < points else 0.0
+            size = max(size, abs(tree[row, VALUES + point]))
+        interpolant.set_weights(tree, row, points)
+        if length < POINTS or interpolant.roughness(tree, row, VALUES) <= _FIT_TOLERANCE + _ROUNDING * size:
+            tree[row, CHILD] = _FITTED
+            return
+    child = int(tree[0, ROWS_USED])
+    if child + 2 > len(tree):
+        raise AccuracyError("The chance of the positives could not be interpolated.")
+    tree[row, CHILD], tree[0, ROWS_USED] = child, child + 2
+    _add_range(tree, child, start, middle)
+    _add_range(tree, child + 1, middle, end)
+
+
+@kernel
+def interpolated(tree: Table, row: int, test: Screening, whole: float, offset: float) -> float:
+    """`log_chance_given` at whole + offset carriers, from the tree whose root is `row`."""
+    while tree[row, CHILD] != _FITTED:
+        if tree[row, CHILD] == _UNREAD:
+            _fit_or_split(tree, row, test)
+        else:
+            row = int(tree[row, CHILD])
+            row += (whole - tree[row, END]) + offset > 0
+    length = max(tree[row, END] - tree[row, START], 1.0)
+    return interpolant.value_at(tree, row, 2 * ((whole - tree[row, START]) + offset) / length - 1)

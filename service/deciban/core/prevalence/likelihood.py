@@ -1,0 +1,203 @@
+"""The probability of the positives at a true rate: a sum over the number of carriers, which is binomial."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from deciban.core.jit import Column, Table, entry, inlined, kernel
+from deciban.core.long_sum import knots_around, summing
+from deciban.core.numerics import wide
+from deciban.core.numerics.rate import Rate
+from deciban.core.numerics.special import log_add
+from deciban.core.numerics.wide import Wide
+from deciban.core.predictive import log_orders
+from deciban.core.prevalence import carriers
+from deciban.core.prevalence.carriers import Accuracy, Screening
+from deciban.core.priors.component import Prior, read
+from deciban.core.priors.curve import POINT
+from deciban.core.priors.moments import moments
+
+_MOST_REMEMBERED = 2**18  # Up to this many items, plain floats also hold a term's log well enough.
+_MOST_RANGES = 4000
+_TOLERANCE = 1e-7
+_NEGLIGIBLE_DEPTH = 21.0
+
+
+class Likelihood(NamedTuple):
+    """The counts and the test, with what has been computed for each pair of components of its two accuracies."""
+
+    positives: float
+    items: float
+    sensitivity: Prior
+    specificity: Prior
+    moments: Table  # The mean and sd of each component: the sensitivity's, then the specificity's.
+    tree: Table  # Of `carriers`.
+    memory: Table  # For each pair and number of carriers, the log term but for the rate's powers.
+
+
+@kernel
+def pairs(data: Likelihood) -> int:
+    return len(data.sensitivity) * len(data.specificity)
+
+
+@inlined
+def screening(data: Likelihood, pair: int) -> Screening:
+    first, second = divmod(pair, len(data.specificity))
+    below = len(data.sensitivity) + second
+    return Screening(
+        data.positives,
+        data.items,
+        Accuracy(read(data.sensitivity, first), data.moments[first, 0], data.moments[first, 1]),
+        Accuracy(read(data.specificity, second), data.moments[below, 0], data.moments[below, 1]),
+    )
+
+
+@entry
+def prepare(positives: float, items: float, sensitivity: Prior, specificity: Prior) -> Likelihood:
+    count = len(sensitivity) * len(specificity)
+    spreads = np.empty((len(sensitivity) + len(specificity), 2))
+    for row in range(len(spreads)):
+        prior, index = (sensitivity, row) if row < len(sensitivity) else (specificity, row - len(sensitivity))
+        spreads[row, 0], _, spreads[row, 1] = moments(prior[index : index + 1])
+    tree = np.empty((count * int(min(items / 3 + 8, _MOST_RANGES)), carriers.COLUMNS))
+    remembered = int(items) + 1 if items <= _MOST_REMEMBERED else 0
+    data = Likelihood(
+        positives, items, sensitivity, specificity, spreads, tree, np.full((count, remembered), math.nan)
+    )
+    tree[0, carriers.ROWS_USED] = count
+    for pair in range(count):
+        carriers.plant(tree, pair, screening(data, pair))
+    return data
+
+
+@kernel
+def _log_blend(rate: Rate, if_carrier: Wide, otherwise: Wide) -> Wide:
+    """log(rate × if_carrier + (1 − rate) × otherwise)."""
+    if otherwise.high == 0 or if_carrier.high == 0:
+        first, second = (
+            wide.add(rate.log, wide.log(if_carrier)),
+            wide.add(rate.log_complement, wide.log(otherwise)),
+        )
+        return wide.log_add(first, second)
+    if rate.value <= rate.complement:
+        return wide.log(wide.add(otherwise, wide.times(wide.subtract(if_carrier, otherwise), rate.value)))
+    return wide.log(wide.add(if_carrier, wide.times(wide.subtract(otherwise, if_carrier), rate.complement)))
+
+
+@kernel
+def _log_known(test: Screening, rate: Rate) -> float:
+    """With both accuracies known, the positives are binomial."""
+    sensitivity, specificity = test.sensitivity.part, test.specificity.part
+    positive = _log_blend(rate, wide.of(sensitivity.lower), wide.exact_sum(1.0, -specificity.lower))
+    negative = _log_blend(rate, wide.exact_sum(1.0, -sensitivity.lower), wide.of(specificity.lower))
+    weight = sensitivity.log_weight.high + specificity.log_weight.high
+    return weight + _log_binomial(wide.of(test.positives), test.items, positive, negative)
+
+
+@kernel
+def _log_binomial(successes: Wide, trials: float, log_rate: Wide, log_complement: Wide) -> float:
+    failures = wide.subtract(wide.of(trials), successes)
+    powers = wide.add(wide.multiply(successes, log_rate), wide.multiply(failures, log_complement))
+    return wide.add(powers, log_orders(successes, failures)).high
+
+
+class _AtRate(NamedTuple):
+    test: Screening
+    tree: Table
+    pair: int
+    rate: Rate
+
+
+@kernel
+def _log_term(at: _AtRate, whole: float, offset: float) -> float:
+    binomial = _log_binomial(
+        wide.exact_sum(whole, offset), at.test.items, at.rate.log, at.rate.log_complement
+    )
+    return binomial + carriers.interpolated(at.tree, at.pair, at.test, whole, offset)
+
+
+_log_sum = summing(_log_term)
+
+
+@entry
+def _remember(test: Screening, tree: Table, pair: int, count: float) -> float:
+    orders = log_orders(wide.of(count), wide.of(test.items - count)).high
+    return orders + carriers.interpolated(tree, pair, test, count, 0.0)
+
+
+@inlined
+def _recalled(test: Screening, tree: Table, memory: Column, pair: int, count: int) -> float:
+    if math.isnan(memory[count]):
+        memory[count] = _remember(test, tree, pair, float(count))
+    return float(memory[count])
+
+
+@kernel
+def _log_strided_sum(test: Screening, tree: Table, memory: Column, pair: int, rate: Rate) -> float:
+    """A smooth bell's sum is that of every few terms, times the stride. The odd and even ones check each other."""
+    fewest, most = carriers.possible_carriers(test)
+    logit = wide.difference(rate.log, rate.log_complement)
+    stride = 1
+    while 16 * stride * stride <= test.items * rate.value * rate.complement and 4 * stride < most - fewest:
+        stride *= 2
+    while True:
+        first, last = math.ceil(fewest / stride), math.floor(most / stride)
+        peak, beyond = first, last
+        while peak < beyond:
+            middle = (peak + beyond) // 2
+            here = _recalled(test, tree, memory, pair, middle * stride)
+            rise = _recalled(test, tree, memory, pair, (middle + 1) * stride) - here + stride * logit
+            peak, beyond = (middle + 1, beyond) if rise > 0 else (peak, middle)
+        top, total, alternating = _recalled(test, tree, memory, pair, peak * stride), 1.0, 1.0
+        for direction in (-1, 1):
+            index, sign, fall = peak + direction, -1.0, 0.0
+            while first <= index <= last and fall < _NEGLIGIBLE_DEPTH:
+                fall = (
+                    top
+                    - _recalled(test, tree, memory, pair, index * stride)
+                    - (index - peak) * stride * logit
+                )
+                term = math.exp(-fall)
+                total, alternating, index, sign = (
+                    total + term,
+                    alternating + sign * term,
+                    index + direction,
+                    -sign,
+                )
+        if stride == 1 or abs(alternating) < _TOLERANCE * total:
+            count = peak * stride
+            powers = count * rate.log.high + (test.items - count) * rate.log_complement.high
+            return top + powers + math.log(stride * total)
+        stride //= 2
+
+
+@entry
+def _log_long_sum(test: Screening, tree: Table, pair: int, rate: Rate) -> float:
+    fewest, most = carriers.possible_carriers(test)
+    centres = np.array([test.items * rate.value, test.positives, test.items - test.positives])
+    widths = np.array([math.sqrt(test.items * rate.value * rate.complement), 0.0, 0.0])
+    knots = knots_around(fewest, most, centres, widths)
+    return _log_sum(_AtRate(test, tree, pair, rate), knots, _TOLERANCE)
+
+
+@entry
+def log_likelihood(data: Likelihood, rate: Rate) -> float:
+    total = -math.inf
+    for pair in range(pairs(data)):
+        test = screening(data, pair)
+        sensitivity, specificity = test.sensitivity.part, test.specificity.part
+        fewest, most = carriers.possible_carriers(test)
+        if min(sensitivity.log_weight.high, specificity.log_weight.high) == -math.inf:
+            continue
+        if sensitivity.curve.family == POINT and specificity.curve.family == POINT:
+            part = _log_known(test, rate)
+        elif min(rate.log.high, rate.log_complement.high) == -math.inf:
+            count = data.items * rate.value
+            part = carriers.log_chance_given(test, count) if fewest <= count <= most else -math.inf
+        elif data.items <= _MOST_REMEMBERED:
+            part = _log_strided_sum(test, data.tree, data.memory[pair], pair, rate)
+        else:
+            part = _log_long_sum(test, data.tree, pair, rate)
+        total = log_add(part, total)
+    return total

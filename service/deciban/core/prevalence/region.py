@@ -1,0 +1,131 @@
+"""The highest-density region of the true rate: point masses first, heaviest first, and then every rate above a height."""
+
+import math
+
+import numpy as np
+
+from deciban.core.jit import Table, entry, kernel
+from deciban.core.numerics import search
+from deciban.core.numerics.search import AccuracyError
+from deciban.core.prevalence.interpolant import CHEBYSHEV, POINTS, VALUES, value_at
+from deciban.core.prevalence.panels import LOG_MASS
+from deciban.core.prevalence.summary import is_point, mass_between, rate_at
+
+# The log density is lowered by this times the distance from the median, so that a flat one has a central region.
+_TIE_BREAK = 1e-7
+_MASS_TOLERANCE = 1e-9
+_PLACE_TOLERANCE = 1e-11
+_TURN_TOLERANCE = 1e-4
+_LIGHT = math.log(1e-10)
+
+# An outline has a row for each panel: places between which the density is monotonic, then its heights there.
+_STOPS = POINTS + 2
+
+
+@entry
+def _height(panels: Table, row: int, place: float, median: float) -> float:
+    return value_at(panels, row, place) - _TIE_BREAK * abs(rate_at(panels, row, place) - median)
+
+
+@kernel
+def _turn(panels: Table, row: int, first: float, last: float, sign: float, median: float) -> float:
+    """The highest place between two others, or the lowest if `sign` is −1."""
+    while last - first > _TURN_TOLERANCE:
+        middle, nudge = 0.5 * (first + last), 0.01 * (last - first)
+        rise = _height(panels, row, middle + nudge, median) - _height(panels, row, middle - nudge, median)
+        first, last = (middle - nudge, last) if sign * rise > 0 else (first, middle + nudge)
+    return 0.5 * (first + last)
+
+
+@kernel
+def _outline(panels: Table, median: float) -> Table:
+    outline = np.empty((len(panels), 2 * _STOPS))
+    for row in range(len(panels)):
+        for stop in range(_STOPS):
+            point = min(max(stop - 1, 0), POINTS - 1)
+            tilt = _TIE_BREAK * abs(rate_at(panels, row, CHEBYSHEV[point]) - median)
+            outline[row, stop], outline[row, _STOPS + stop] = (
+                CHEBYSHEV[point],
+                panels[row, VALUES + point] - tilt,
+            )
+        if is_point(panels, row) or panels[row, LOG_MASS] < _LIGHT:
+            continue
+        for stop in range(1, _STOPS - 1):
+            here = outline[row, _STOPS + stop]
+            before, after = here - outline[row, _STOPS + stop - 1], here - outline[row, _STOPS + stop + 1]
+            if before * after >= 0:
+                sign = math.copysign(1.0, before + after)
+                place = _turn(panels, row, outline[row, stop - 1], outline[row, stop + 1], sign, median)
+                height = _height(panels, row, place, median)
+                if sign * (height - here) > 0:
+                    outline[row, stop], outline[row, _STOPS + stop] = place, height
+    return outline
+
+
+@kernel
+def _crossing(panels: Table, outline: Table, row: int, stop: int, height: float, median: float) -> float:
+    """Where the density passes the height, between this stop and the one before: the secant method."""
+    place, miss = outline[row, stop], outline[row, _STOPS + stop] - height
+    is_rising, slope = (
+        miss >= 0,
+        (miss + height - outline[row, _STOPS + stop - 1]) / (place - outline[row, stop - 1]),
+    )
+    hunt = search.begin(outline[row, stop - 1], place, place - miss / slope)
+    for _ in range(search.MAX_STEPS):
+        new_miss = _height(panels, row, hunt.point, median) - height
+        step = new_miss * (hunt.point - place) / (miss - new_miss)
+        if abs(step) < _PLACE_TOLERANCE or hunt.high - hunt.low < _PLACE_TOLERANCE:
+            return hunt.point
+        place, miss = hunt.point, new_miss
+        hunt = search.advance(hunt, (miss >= 0) == is_rising, step)
+    raise AccuracyError("An end of the highest-density region did not converge.")
+
+
+@kernel
+def _cut(
+    panels: Table, outline: Table, height: float, median: float, pieces: list[tuple[float, float]]
+) -> float:
+    """Fill `pieces` with the intervals at or above the height, and return their mass."""
+    pieces.clear()
+    mass = 0.0
+    for row in range(len(panels)):
+        first = -1.0
+        for stop in range(1, 0 if is_point(panels, row) else _STOPS + 1):
+            was_held = outline[row, _STOPS + stop - 1] >= height
+            if was_held == (stop < _STOPS and outline[row, _STOPS + stop] >= height):
+                continue
+            place = _crossing(panels, outline, row, stop, height, median) if stop < _STOPS else 1.0
+            if was_held:
+                mass += mass_between(panels, row, first, place)
+                lower, upper = rate_at(panels, row, first), rate_at(panels, row, place)
+                pieces.append((pieces.pop()[0] if pieces and lower <= pieces[-1][1] else lower, upper))
+            first = place
+    return mass
+
+
+@entry
+def densest_rates(panels: Table, mass: float, median: float) -> list[tuple[float, float]]:
+    """The intervals of highest density that hold this mass, without the point masses."""
+    outline, pieces = _outline(panels, median), [(0.0, 0.0) for _ in range(0)]
+    lowest, highest, guess, heaviest = math.inf, -math.inf, 0.0, -math.inf
+    for row in range(len(panels)):
+        for stop in range(0 if is_point(panels, row) else _STOPS):
+            lowest, highest = (
+                min(lowest, outline[row, _STOPS + stop]),
+                max(highest, outline[row, _STOPS + stop]),
+            )
+            if panels[row, LOG_MASS] > heaviest:
+                heaviest, guess = panels[row, LOG_MASS], panels[row, VALUES + POINTS // 2] - 1
+    hunt = search.begin(lowest - 1, highest, guess)
+    height, miss = highest, -mass
+    for _ in range(search.MAX_STEPS):
+        new_miss = _cut(panels, outline, hunt.point, median, pieces) - mass
+        if abs(new_miss) <= _MASS_TOLERANCE * min(mass, 1 - mass):
+            return pieces
+        if search.is_exhausted(hunt):
+            _cut(panels, outline, hunt.low, median, pieces)
+            return pieces
+        step = new_miss * (hunt.point - height) / (miss - new_miss)
+        height, miss = hunt.point, new_miss
+        hunt = search.advance(hunt, miss < 0, step)
+    raise AccuracyError("The highest-density region did not converge.")
