@@ -1,11 +1,13 @@
 """The plots, through their endpoints. Text is read back from the SVG."""
 
 import io
+import re
 from xml.etree import ElementTree
 
 import pytest
 from PIL import Image
 
+from deciban.catalogue import QUESTIONS
 from tests import hard_inputs
 from tests.harness import Server
 from tests.priors import point
@@ -40,23 +42,36 @@ def texts(service):
         (
             "posterior",
             counts(8, 10, future_trials=10),
-            ["The rate is about 0.75 (", "10 more trials (mean 7.5)"],
+            ["The rate is about 75.0% (", "10 more trials (mean 7.5)"],
         ),
-        ("posterior", counts(75 * 10**10, 10**12), ["0.7500010", "Rate, in a wider view"]),
+        ("posterior", counts(75 * 10**10, 10**12), ["75.00010%", "Rate, in a wider view"]),
         ("posterior", counts(10**15, 10**15), ["Rate − 1", "−2e−15"]),
         ("posterior", counts(3, 5, prior=point(0.5)), ["Posterior (point mass)", "Note: The prior fixes"]),
-        ("posterior", counts(0, 0, prior={"type": "beta", "alpha": 1e-6, "beta": 1e-6}), ["about 0.5"]),
+        ("posterior", counts(0, 0, prior={"type": "beta", "alpha": 1e-6, "beta": 1e-6}), ["about 50.0%"]),
         (
             "bias-probability",
             counts(15, 20, threshold=0.9),
             ["90.5%, from 80.0%", "90%: biased", "Fair: 9.5%"],
         ),
+        (
+            "bias-probability",
+            counts(
+                0, 100, population=200, prior={"type": "uniform"}, fair_interval={"lower": 0, "upper": 0.025}
+            ),
+            ["over the limit of 2.5%: 1.4%", "Rate among all 200 items"],
+        ),
+        ("posterior", counts(3, 10, population=10), ["The rate is about 30.0%", "Every one was checked"]),
+        ("posterior", counts(30, 100, population=10**15), ["Rate among all 1,000,000,000,000,000 items"]),
         ("bias-probability", counts(10**11, 10**15), ["Fair interval", "Biased: over 99.9%"]),
-        ("pool", {"samples": [counts(8, 10), counts(7, 10), counts(0, 0)]}, ["bias: 90.5%", "Sample 3"]),
+        (
+            "pool",
+            {"samples": [counts(8, 10), counts(7, 10), counts(0, 0)], "threshold": 0.9},
+            ["bias: 90.5%", "Sample 3"],
+        ),
         (
             "pool",
             {"samples": [counts(90, 100), counts(10, 100)]},
-            ["Typical rate", "Interval for a new sample"],
+            ["The overall rate is about 50.0%", "the samples differ", "90 of 100"],
         ),
         (
             "model-comparison",
@@ -80,10 +95,10 @@ def texts(service):
         (
             "sequential",
             {"looks": [counts(1, 1)] * 100, "counting": "incremental"},
-            ["after 8 trials", "Off the scale"],
+            ["at look 8 (8 of 8)", "Off the scale"],
         ),
         ("sequential", {"looks": [counts(0, 0)], "counting": "cumulative"}, ["is not rejected"]),
-        ("multinomial", {"counts": [0, 0, 5], "expected": [1, 1, 0]}, ["rule out all but 'different'"]),
+        ("multinomial", {"counts": [0, 0, 5], "expected": [1, 1, 0]}, ["The shares are not as expected"]),
         ("multinomial", {"counts": [0, 0]}, ["favour neither side"]),
         # Beta(2, 1) exceeds Beta(1, 2) with probability 5/6.
         ("compare", {"a": counts(1, 1), "b": counts(0, 1)}, ["a's rate is the higher: 83.3%"]),
@@ -156,8 +171,7 @@ def test_a_plot_refuses_what_its_question_does(refuse):
 
 
 def test_every_question_has_a_plot(service):
-    paths = set(service.application.routes)
-    assert {f"{path}/plot" for path in paths if not path.endswith(("/plot", "/batch"))} <= paths
+    assert {f"{question.path}/plot" for question in QUESTIONS.values()} <= set(service.document["paths"])
 
 
 @hard_inputs.seeded(6)
@@ -167,3 +181,23 @@ def test_hard_inputs_are_drawn(texts, rng):
     assert "The rate is about" in " ".join(texts("posterior", data | {"prior": prior}))
     assert "Probability of bias" in " ".join(texts("bias-probability", data | {"prior": prior}))
     assert "Difference in rate" in " ".join(texts("compare", {"a": data | {"prior": prior}, "b": other}))
+
+
+def test_a_forest_is_sorted_and_spans_its_data(texts):
+    samples = [counts(hits, 10_000, label=name) for name, hits in [("middle", 40), ("low", 10), ("high", 90)]]
+    written = texts("pool", {"samples": samples})
+    assert [each for each in written if each in ("low", "middle", "high")] == ["high", "middle", "low"]
+    ticks = [float(each[:-1]) for each in written if re.fullmatch(r"[\d.]+%", each)]
+    assert 0.9 <= max(ticks) < 2
+    assert not re.search("bias|fair|prior odds", " ".join(written), re.IGNORECASE)
+
+
+def test_a_crowded_forest_names_the_samples_that_stand_out(texts):
+    samples = [
+        counts(0, 1000, label=f"org.example.suite.{'long.' * 9}Test#quiet{index}") for index in range(300)
+    ]
+    samples[123] = counts(60, 1000, label=f"org.example.suite.{'long.' * 9}Test#flaky")
+    assert any(
+        each.startswith("…") and each.endswith("long.Test#flaky")
+        for each in texts("pool", {"samples": samples})
+    )

@@ -78,7 +78,7 @@ def test_it_agrees_with_jasp_and_ssrm(ask):
 
 @pytest.mark.parametrize(
     "alternative, shapes",
-    [({}, [1, 1, 1]), ({"concentration": 8}, [4, 2, 2]), ({"dirichlet": [3, 2, 1]}, [3, 2, 1])],
+    [({"concentration": 8}, [4, 2, 2]), ({"dirichlet": [3, 2, 1]}, [3, 2, 1])],
 )
 def test_estimates_are_the_dirichlets_marginals(ask, alternative, shapes):
     counts = [15, 9, 0]
@@ -156,7 +156,7 @@ def test_a_batch_equals_its_single_answers(ask, assumptions):
 
 def test_a_bad_row_fails_alone(ask):
     rows = {
-        "missing": [None, 5, "row", [1, None], [1, True], [1, "2"]],
+        "missing": [None, 5, "row", [1, None], [1, True], [1, "two"]],
         "wrong_length": [[], [4], [1, 2, 3]],
         "negative": [[1, -1]],
         "not_whole": [[1, 0.5]],

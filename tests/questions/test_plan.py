@@ -222,7 +222,7 @@ def test_shared_errors_put_the_target_out_of_reach(ask):
     )  # The densities' ratio is odds^5.4.
     assert column(answer, "limiting_probability_right") == close([limit, limit])
     assert (answer["additional_trials"], codes(answer)) == (None, ["target_unreachable"])
-    assert "no number of trials" in answer["summary"]
+    assert "No number of trials" in answer["summary"]
 
 
 @pytest.mark.parametrize(

@@ -30,14 +30,16 @@ def near(value):
 def test_auto_sums_samples_that_agree(ask, counts, log_factor):
     auto, common = ask("/pool", request(*counts)), ask("/pool", request(*counts, model="common"))
     assert auto["heterogeneity"]["log_bayes_factor"] == near(log_factor)
-    assert "common model is used because" in auto["summary"]
-    assert auto | {"summary": common["summary"], "heterogeneity": None} == common
+    assert "The counts are summed" in auto["summary"]
+    same = ["model", "mean", "median", "equal_tailed_interval", "probability_biased", "evidence", "summed"]
+    assert [auto[field] for field in same] == [common[field] for field in same]
 
 
 def test_auto_keeps_opposed_samples_apart(ask):
     answer = ask("/pool", request((9, 10), (1, 10)))
     assert (answer["model"], answer["heterogeneity"]["favors"]) == ("hierarchical", "different")
-    assert "because the samples differ (68.2 to 1" in answer["summary"]
+    assert "The 2 samples differ" in answer["summary"]
+    answer = ask("/pool", request((9, 10), (1, 10), model="hierarchical"))
     assert answer["heterogeneity"]["log_bayes_factor"] == near(4.22309006793)
     assert (answer["probability_biased"], answer["logit_sd"]) == near((0.65385803592, 1.52768892654))
     assert answer["samples"][0]["shrunken_mean"] == near(0.80828347219)
@@ -45,7 +47,7 @@ def test_auto_keeps_opposed_samples_apart(ask):
 
 
 def test_rat_tumours(ask):
-    answer = ask("/pool", EXAMPLES["rat_tumours"]["value"])
+    answer = ask("/pool", EXAMPLES["rat_tumours"]["value"] | {"model": "hierarchical"})
     assert (answer["successes"], answer["trials"], len(answer["samples"])) == (267, 1739, 71)
     assert answer["heterogeneity"]["log_bayes_factor"] == near(12.83418599048)
     assert (answer["mean"], answer["logit_sd"]) == near((0.12660175108, 0.69464711682))
@@ -59,7 +61,7 @@ def test_a_fair_typical_rate_does_not_clear_samples_that_differ(ask):
     assert answer["probability_biased"] < 0.1
     assert answer["verdict"] == "undecided"
     assert codes(answer) == ["next_sample_may_be_biased", "summed_decides_otherwise"]
-    assert "verdict is undecided, withheld because a new sample" in answer["summary"]
+    assert "but a new sample's rate could well be biased" in answer["summary"]
 
 
 def test_samples_that_differ_only_slightly_can_be_fair(ask):
@@ -67,10 +69,10 @@ def test_samples_that_differ_only_slightly_can_be_fair(ask):
     assert (answer["model"], answer["verdict"], codes(answer)) == ("hierarchical", "fair", [])
 
 
-def test_a_near_miss_of_the_switch_is_flagged(ask):
-    answer = ask("/pool", request((8, 10), (3, 10)))
-    assert 2 < answer["heterogeneity"]["bayes_factor"] < 3
-    assert (answer["model"], codes(answer)) == ("common", ["samples_may_differ"])
+def test_sums_too_small_to_discount_are_flagged_if_the_samples_may_differ(ask):
+    answer = ask("/pool", request((2, 3), (0, 12)))
+    assert answer["heterogeneity"]["bayes_factor"] > 2
+    assert (answer["model"], codes(answer)[-1]) == ("common", "samples_may_differ")
 
 
 def test_one_sample_cannot_differ(ask):
@@ -84,9 +86,9 @@ def test_one_sample_cannot_differ(ask):
 def test_a_conflict_with_the_prior_is_judged_under_the_model_used(ask):
     scattered = request((8000, 10_000), (30, 100), (45, 100), prior=beta(500, 500))
     assert "prior_data_conflict" in codes(ask("/pool", scattered | {"model": "common"}))
-    assert "prior_data_conflict" not in codes(ask("/pool", scattered))
+    assert "prior_data_conflict" not in codes(ask("/pool", scattered | {"model": "hierarchical"}))
     alike = request(*[(90, 100), (80, 100)] * 4, prior=beta(500, 500))
-    assert "prior_data_conflict" in codes(ask("/pool", alike))
+    assert "prior_data_conflict" in codes(ask("/pool", alike | {"model": "hierarchical"}))
 
 
 def test_a_point_on_the_fair_intervals_end_is_fair(ask):

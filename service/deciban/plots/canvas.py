@@ -5,14 +5,14 @@ import io
 import threading
 import warnings
 from collections.abc import Callable, Sequence
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from deciban.plots import text
-from deciban.schemas.answers import Answer
+from deciban.schemas.answers import Answer, Caveat
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY = "#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9"
@@ -46,8 +46,15 @@ _STYLE: dict[str, Any] = {
 }
 
 
+class Framing(NamedTuple):
+    """A title, and those of the answer's warnings that bear on the picture."""
+
+    title: str
+    warnings: Sequence[Caveat]
+
+
 def render[Asked, Answered: Answer](
-    draw: Callable[[Figure, Asked, Answered], str],
+    draw: Callable[[Figure, Asked, Answered], str | Framing],
     request: Asked,
     answer: Answered,
     format: Literal["svg", "png"],
@@ -57,8 +64,9 @@ def render[Asked, Answered: Answer](
         # An SVG's reader supplies the missing glyphs, and a PNG shows a box for each.
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         figure = Figure((_WIDTH_INCHES, 4), layout="constrained")
-        title = draw(figure, request, answer)
-        _frame(figure, title, [answer.summary, *(f"Note: {each.detail}" for each in answer.warnings)])
+        drawn = draw(figure, request, answer)
+        title, notes = Framing(drawn, answer.warnings) if isinstance(drawn, str) else drawn
+        _frame(figure, title, [answer.summary, *(f"Note: {each.detail}" for each in notes)])
         image = io.BytesIO()
         metadata = {"Title": text.printable(title)} | ({"Date": None} if format == "svg" else {})
         figure.savefig(image, format=format, dpi=_DOTS_PER_INCH, metadata=metadata)

@@ -32,9 +32,11 @@ def peak(shape: Shape) -> float:
 class DensityPanel:
     """Densities against the left axis, and point masses against the right."""
 
-    def __init__(self, axes: Axes, span: Span, height: float, name: str = "Rate") -> None:
+    def __init__(
+        self, axes: Axes, span: Span, height: float, name: str = "Rate", *, percent: bool = False
+    ) -> None:
         self.axes = axes
-        self.place = scales.linear(axes, "x", span, name)
+        self.place = scales.linear(axes, "x", span, name, percent=percent)
         self._ceiling = 2 * height
         self._has_density = False
         self._masses: list[Axes] = []
@@ -84,11 +86,14 @@ def before_and_after(
     """The prior and the posterior, then their overview if they are a close-up, then more empty panels."""
     prior, posterior, overview = beliefs.prior, beliefs.posterior, beliefs.overview
     main, *others = stacked(figure, 3, *([0.7] if overview else []), *more_inches)
-    panels = [DensityPanel(main, posterior.span, max(peak(posterior), min(peak(prior), 3 * peak(posterior))))]
+    height = max(peak(posterior), min(peak(prior), 3 * peak(posterior)))
+    panels = [DensityPanel(main, posterior.span, height, percent=True)]
     panels[0].curve(prior, "Prior", **_PRIOR_STYLE)
     panels[0].curve(posterior, "Posterior", color=BLUE)
     if overview:
-        wide = DensityPanel(others.pop(0), overview.span, 1.2 * peak(overview), "Rate, in a wider view")
+        wide = DensityPanel(
+            others.pop(0), overview.span, 1.2 * peak(overview), "Rate, in a wider view", percent=True
+        )
         wide.curve(overview, "Prior", **_PRIOR_STYLE)
         ends = wide.place(posterior.span)
         frame: dict[str, Any] = {

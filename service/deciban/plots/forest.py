@@ -8,36 +8,48 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from deciban.plots import scales, text
-from deciban.plots.canvas import BLUE, VERMILION
+from deciban.plots.canvas import BLUE, GREY, VERMILION
 from deciban.plots.shapes import Numbers
 
 _LIGHT_BLUE = "#B3D5E8"
-_MOST_LABELS = 40
+MOST_LABELS = 50
 _CROWDED_LABELS = 25
-_ROW_INCHES = 0.2
+_ROW_INCHES, _LEAST_ROW_INCHES = 0.2, 0.15
+_USUAL_INCHES = 5
 # Past this, marks are painted as one embedded image, which keeps an SVG small.
 _MOST_SHAPES = 500
 
 
 class Forest:
-    """Rows in the caller's order. If they are too many to label, they are sorted by `keys` and some are labelled."""
+    """Rows in the caller's order, or sorted by `keys` with the highest on top. Of too many, only some are labelled."""
 
-    def __init__(self, labels: Sequence[str], keys: ArrayLike) -> None:
+    def __init__(self, labels: Sequence[str], keys: ArrayLike, *, is_sorted: bool = False) -> None:
         self.count = len(labels)
-        self.is_crowded = self.count > _MOST_LABELS
+        self.is_crowded = self.count > MOST_LABELS
         self._labels = labels
-        self._order = np.argsort(keys, kind="stable") if self.is_crowded else np.arange(self.count)
-        self._rows = np.arange(self.count)
-        self.inches = max(1.2, _ROW_INCHES * (_CROWDED_LABELS if self.is_crowded else self.count + 1))
+        self._order = self._rows = np.arange(self.count)
+        if is_sorted or self.is_crowded:
+            self._order = np.argsort(np.negative(keys), kind="stable")
+        lines = _CROWDED_LABELS if self.is_crowded else self.count + 1
+        self.inches = max(1.2, min(_ROW_INCHES * lines, _USUAL_INCHES), _LEAST_ROW_INCHES * lines)
 
     def label(self, axes: Axes, plural: str, sorted_by: str) -> None:
         rows = self._rows
         if self.is_crowded:
             rows = np.linspace(0, self.count - 1, _CROWDED_LABELS).round().astype(int)
             axes.set_ylabel(f"{self.count:,} {plural} by {sorted_by}, {len(rows)} of them labelled")
-        axes.set_yticks(rows, [text.label(self._labels[index]) for index in self._order[rows]])
-        margin = max(0.6, 0.015 * self.count)
-        axes.set_ylim(self.count - 1 + margin, -margin)
+        self.leave_unlabelled(axes)
+        axes.set_yticks(rows, text.labels([self._labels[index] for index in self._order[rows]]))
+
+    def leave_unlabelled(self, axes: Axes) -> None:
+        margin = max(0.6, 0.03 * self.count if self.is_crowded else 0)
+        axes.set(yticks=[], ylim=(self.count - 1 + margin, -margin))
+
+    def annotate(self, axes: Axes, notes: Sequence[str]) -> None:
+        """A column of text to the right of the rows."""
+        across = axes.get_yaxis_transform()
+        for row, index in enumerate(self._order):
+            axes.text(1.02, row, notes[index], transform=across, color=GREY, size=8, va="center")
 
     def marks(self, axes: Axes, values: Numbers, marker: str, **style: Any) -> None:
         size = 1.5 if self.count > _MOST_SHAPES else 3 if self.is_crowded else style.get("markersize", 6)

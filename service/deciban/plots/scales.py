@@ -20,14 +20,25 @@ Side = Literal["x", "y"]
 _NARROW = 1e-9
 _NARROWEST = 1e-200
 _CHARACTERS_ACROSS = 95
+_LEAST_PERCENT = 1e-6
 _MARGIN = 0.04
 _MOST_BANDS = 500
 
 
 def linear(
-    axes: Axes, side: Side, span: Span, name: str, *, whole: bool = False, share: float = 1.0
+    axes: Axes,
+    side: Side,
+    span: Span,
+    name: str,
+    *,
+    whole: bool = False,
+    percent: bool = False,
+    share: float = 1.0,
 ) -> Place:
-    """`whole` keeps the ticks to whole numbers. `share` is how much of the page's width the panel has."""
+    """`whole` keeps the ticks to whole numbers, and `percent` writes rates as summaries do.
+
+    `share` is how much of the page's width the panel has.
+    """
     lower, upper = span
     origin = 0.0
     if upper - lower < _NARROW * abs(upper):
@@ -40,7 +51,10 @@ def linear(
         grid = MaxNLocator(most, steps=[1, 2, 5, 10], integer=whole, min_n_ticks=1 if whole else 2)
         ticks = np.asarray(grid.tick_values(lower, upper))
         step = ticks[1] - ticks[0]
-        labels = text.ticks(ticks.tolist(), step)
+        if percent and not origin and max(-lower, upper) >= _LEAST_PERCENT:
+            labels = [f"{label}%" for label in text.ticks((100 * ticks).tolist(), 100 * step)]
+        else:
+            labels = text.ticks(ticks.tolist(), step)
         room = share * _CHARACTERS_ACROSS * step / (upper - lower)
         if side == "y" or max(map(len, labels)) + 2 <= room:
             break

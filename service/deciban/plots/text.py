@@ -13,6 +13,7 @@ from deciban.questions.common import wording
 from deciban.schemas.answers import Interval
 
 LABEL_EMS = 23
+_SHARED_START = 10
 _MISSING_GLYPH_EMS = 1.15
 # Accents have no width of their own, but a pile of them has height.
 _LEAST_EMS = 0.25
@@ -49,6 +50,14 @@ def label(text: str, ems: float = LABEL_EMS) -> str:
     if fitting(text, ems) == text:
         return text
     return f"{fitting(text, 0.65 * ems)}…{fitting(text[::-1], 0.3 * ems)[::-1]}"
+
+
+def labels(texts: Sequence[str]) -> list[str]:
+    """Names in a list. If they start alike, as the paths of tests do, a long one keeps its end."""
+    if len(texts) < 2 or len({each[:_SHARED_START] for each in texts}) > 1:
+        return [label(each) for each in texts]
+    ends = [fitting(printable(each)[::-1], LABEL_EMS)[::-1] for each in texts]
+    return [end if len(end) == len(whole) else f"…{end[1:]}" for end, whole in zip(ends, texts, strict=True)]
 
 
 def wrapped(text: str, ems: float) -> str:
@@ -91,6 +100,11 @@ def power_of_ten(exponent: float) -> str:
 
 def estimate(mean: float, interval: Interval, level: float) -> str:
     return wording.rate_with_interval(mean, interval.lower, interval.upper, level)
+
+
+def rate(mean: float, interval: Interval, level: float) -> str:
+    """In percent, as summaries give it."""
+    return wording.estimate(mean, interval.lower, interval.upper, level)
 
 
 def credible(level: float) -> str:

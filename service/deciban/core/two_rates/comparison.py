@@ -47,7 +47,7 @@ class _Moments(NamedTuple):
     complement: float
     sd: float
 
-    def minus(self, other: "_Moments") -> float:
+    def minus(self, other: _Moments) -> float:
         """The difference of two means, taken where it keeps more digits."""
         return self.mean - other.mean if self.mean + other.mean <= 1 else other.complement - self.complement
 

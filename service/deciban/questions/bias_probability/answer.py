@@ -2,38 +2,48 @@
 
 import math
 
-import numpy as np
-
 from deciban.core import bias
 from deciban.core.numerics.special import from_log_odds
-from deciban.core.priors.component import Prior
-from deciban.errors import RefusalError
-from deciban.questions.bias_probability.schema import (
-    BiasAssumptions,
-    BiasProbabilityAnswer,
-    BiasProbabilityBatchAnswer,
-    BiasProbabilityBatchRequest,
-    BiasProbabilityRequest,
-)
+from deciban.core.population import total
+from deciban.core.priors.moments import effective_sample_size
+from deciban.questions.bias_probability.batch import answer_batch
+from deciban.questions.bias_probability.odds import judge, prior_in_words, stated_log_odds
+from deciban.questions.bias_probability.schema import BiasProbabilityAnswer, BiasProbabilityRequest
 from deciban.questions.common import caveats, priors, wording
 from deciban.questions.common.evidence import finite
-from deciban.questions.common.fairness import ONE_SIDED_PRIOR, VERDICTS, Judgement
-from deciban.questions.common.rows import Rows, column, each_alone, factor_column, heading
+from deciban.questions.common.fairness import CLASSICAL, Judgement, least_log_odds
+from deciban.schemas.priors import UNIFORM
 
-# Indexed by the core's outcome. The last is for a bad row.
-_VERDICT_NAMES = np.array([*(VERDICTS[outcome] for outcome in sorted(VERDICTS)), None])
+__all__ = ["answer", "answer_batch"]
 
 
 def answer(request: BiasProbabilityRequest) -> BiasProbabilityAnswer:
-    successes, trials = request.successes, request.trials
-    prior = priors.resolve(request.prior)
+    successes, trials, spec = request.successes, request.trials, request.bias_prior()
+    prior = priors.resolve(spec)
     posterior, log_marginal = priors.update(prior, successes, trials)
-    judged, below_to_above = _judge(request, prior, posterior)
+    fair, population, stated = request.fair_interval, request.population, stated_log_odds(request)
+    *odds, below_to_above = (
+        total.assess(prior, posterior, successes, trials, population, fair.lower, fair.upper, stated)
+        if population
+        else bias.assess(prior, posterior, fair.lower, fair.upper, stated)
+    )
+    judged = judge(request, *odds)
+    if judged.is_decided() and request.needs_classical_check():
+        if population:
+            _check_among_items(request, population, judged)
+        else:
+            judged.check_classically(successes, trials)
     below, above, _, _ = from_log_odds(below_to_above) if judged.biased else (0.0, 0.0, 0.0, 0.0)
-    finding = judged.describe(request, "the rate", _prior_phrase(request))
+    warnings = judged.caveats
+    if population != trials:
+        warnings = caveats.about_prior(trials, log_marginal, effective_sample_size(prior)) + warnings
     return BiasProbabilityAnswer(
-        summary=f"From {wording.counts(successes, trials)}, {finding}{judged.ruling}.",
-        warnings=caveats.about_data(trials, log_marginal) + judged.caveats,
+        summary=wording.sentences(
+            judged.finding(wording.subject(population)),
+            judged.support(wording.counts(successes, trials), prior_in_words(request, spec)),
+            caveats.caution(warnings),
+        ),
+        warnings=warnings,
         successes=successes,
         trials=trials,
         probability_biased=judged.biased,
@@ -45,62 +55,25 @@ def answer(request: BiasProbabilityRequest) -> BiasProbabilityAnswer:
         probability_above=judged.biased * above,
         log_probability_biased=finite(judged.log_biased),
         log_probability_fair=finite(judged.log_fair),
-        prior=request.prior,
-        fair_interval=request.fair_interval,
+        prior=spec,
+        fair_interval=fair,
+        population=population,
         threshold=request.threshold,
         evidence_scale=request.evidence_scale,
     )
 
 
-def answer_batch(request: BiasProbabilityBatchRequest) -> BiasProbabilityBatchAnswer:
-    rows, prior, fair = Rows(request), priors.resolve(request.prior), request.fair_interval
-    before, _ = _judge(request, prior, prior)
-    biased, log_biased, log_fair, log_factors, outcomes = bias.assess_rows(
-        prior,
-        rows.successes,
-        rows.trials,
-        fair.lower,
-        fair.upper,
-        _stated_log_odds(request),
-        request.threshold or math.nan,
-    )
-    errors = rows.errors(biased)
-    assumption = f"{_prior_phrase(request)} and that rates from {fair.lower} to {fair.upper} are fair"
-    return BiasProbabilityBatchAnswer(
-        **heading(rows.count, errors, each_alone(assumption), [] if before.evidence else [ONE_SIDED_PRIOR]),
-        probability_biased=column(biased),
-        log_probability_biased=column(log_biased),
-        log_probability_fair=column(log_fair),
-        log_bayes_factor=factor_column(log_factors),
-        verdict=_VERDICT_NAMES[np.fmin(outcomes, len(VERDICTS)).astype(int)].tolist()
-        if request.threshold
-        else None,
-        prior_probability_biased=request.prior_probability_biased or before.prior_biased,
-        prior=request.prior,
-        fair_interval=fair,
-        threshold=request.threshold,
-    )
-
-
-def _prior_phrase(request: BiasAssumptions) -> str:
-    phrase, stated = wording.prior(request.prior), request.prior_probability_biased
-    return phrase if stated is None else f"{phrase} rescaled to {wording.stated_percent(stated)} biased"
-
-
-def _stated_log_odds(request: BiasAssumptions) -> float:
-    stated = request.prior_probability_biased
-    return math.nan if stated is None else math.log(stated) - math.log1p(-stated)
-
-
-def _judge(request: BiasAssumptions, prior: Prior, posterior: Prior) -> tuple[Judgement, float]:
-    fair = request.fair_interval
-    before, after, log_factor, below_to_above = bias.assess(
-        prior, posterior, fair.lower, fair.upper, _stated_log_odds(request)
-    )
-    if math.isnan(after):
-        detail = (
-            "The prior has no mass on one side of the fair interval, so there is none to rescale. "
-            "Remove this field, or widen the prior."
-        )
-        raise RefusalError("cannot_rescale_prior", detail, "/prior_probability_biased")
-    return Judgement(request, before, after, log_factor), below_to_above
+def _check_among_items(request: BiasProbabilityRequest, population: int, judged: Judgement) -> None:
+    """As `fairness.is_classical`. Without one good item, seen and in the population, it is the hypergeometric test."""
+    successes, trials, fair = request.successes, request.trials, request.fair_interval
+    if math.isinf(judged.log_biased - judged.log_fair):
+        return  # The unseen items cannot change the answer.
+    is_fair, counts_successes = judged.verdict == "fair", fair.lower > 0
+    spared = min(int(is_fair), successes if counts_successes else trials - successes, population - 1)
+    dropped = spared * counts_successes
+    ends = [(end * population - dropped) / (population - spared) for end in (fair.lower, fair.upper)]
+    posterior, _ = priors.update(priors.resolve(UNIFORM), successes - dropped, trials - spared)
+    among = total.Total(posterior, successes - dropped, trials - spared, population - spared)
+    log_odds = among.log_masses(max(ends[0], 0.0), min(ends[1], 1.0)).log_odds_outside()
+    if (-log_odds if is_fair else log_odds) < least_log_odds(request):
+        judged.withhold(CLASSICAL)

@@ -3,29 +3,38 @@
 from dataclasses import dataclass
 from typing import Annotated
 
+from deciban.questions.common.default_prior import centred_on, middle_of
+from deciban.questions.common.population import DrawnCounts
 from deciban.schemas.answers import CountedAnswer, Evidence, Verdict
 from deciban.schemas.base import Input, Request
 from deciban.schemas.batch import BatchAnswer, CountColumns, NumberColumn, PerRow
 from deciban.schemas.common import (
     DEFAULT_FAIR_INTERVAL,
-    Counts,
     EvidenceScale,
     FairInterval,
     Fraction,
     Threshold,
 )
-from deciban.schemas.priors import UNIFORM, PriorSpec
+from deciban.schemas.priors import PriorSpec
 
 MAX_BATCH_WORK = 16_000_000
 
 
 class FairnessAssumptions(Input):
-    prior: PriorSpec = UNIFORM
-    """What was believed about the rate before these counts."""
+    prior: PriorSpec | None = None
+    """What was believed about the rate before these counts. By default, a wide prior centred on `fair_interval`."""
     fair_interval: FairInterval = DEFAULT_FAIR_INTERVAL
     """The rates that count as fair."""
     threshold: Threshold = None
     evidence_scale: EvidenceScale = "lee_wagenmakers"
+
+    def bias_prior(self) -> PriorSpec:
+        return self.prior or centred_on(middle_of(self.fair_interval))
+
+    def needs_classical_check(self) -> bool:
+        """Whether a verdict would rest on the default prior at a one-sided limit, where it is not the uniform one."""
+        fair = self.fair_interval
+        return self.prior is None and (fair.lower == 0) != (fair.upper == 1) and middle_of(fair) != 0.5
 
 
 class BiasAssumptions(FairnessAssumptions):
@@ -33,11 +42,12 @@ class BiasAssumptions(FairnessAssumptions):
     """Rescales the prior's mass outside the fair interval to this: 0.5 for even odds."""
 
 
-class BiasProbabilityRequest(BiasAssumptions, Counts, Request):
+class BiasProbabilityRequest(BiasAssumptions, DrawnCounts, Request):
     """Counts, and what counts as fair."""
 
     def seconds(self) -> float:
-        return 2e-6 * (10 + self.prior.effort())
+        effort = self.bias_prior().effort()
+        return 1e-3 * (1 + effort) if self.population else 2e-6 * (10 + effort)
 
 
 @dataclass
@@ -66,6 +76,8 @@ class BiasProbabilityAnswer(CountedAnswer):
     """The prior assumed."""
     fair_interval: FairInterval
     """The rates that counted as fair."""
+    population: int | None
+    """The number of items whose rate was judged, if it was given."""
     threshold: Threshold
     evidence_scale: EvidenceScale
 
@@ -74,10 +86,10 @@ class BiasProbabilityBatchRequest(BiasAssumptions, CountColumns):
     """Many rows of counts under one prior and one fair interval."""
 
     def most_rows(self) -> int:
-        return MAX_BATCH_WORK // self.prior.effort()
+        return MAX_BATCH_WORK // self.bias_prior().effort()
 
     def seconds(self) -> float:
-        return 1e-6 * self.rows() * self.prior.effort()
+        return 1e-6 * self.rows() * self.bias_prior().effort()
 
 
 @dataclass

@@ -1,6 +1,7 @@
 """Warnings that several questions give. Their codes are stable."""
 
 import math
+from collections.abc import Mapping, Sequence
 
 from deciban.core.evidence import TIE
 from deciban.questions.common import wording
@@ -8,6 +9,12 @@ from deciban.schemas.answers import Caveat
 
 # A flat prior gives every count the same chance, so it is a yardstick that no data can conflict with.
 _LOG_CONFLICT = math.log(20)
+
+CAUTIONS = {
+    "no_data": "with no trials, this is the prior alone",
+    "prior_data_conflict": "the data conflict with the prior",
+    "prior_dominates": "the prior outweighs the data",
+}
 
 NO_DATA = Caveat("no_data", "There are no trials, so the answer is the prior alone.")
 _AGAINST_DATA = Caveat(
@@ -18,7 +25,7 @@ _MOSTLY_PRIOR = Caveat(
 )
 
 
-def about_data(trials: int, log_marginal: float) -> list[Caveat]:
+def about_data(trials: float, log_marginal: float) -> list[Caveat]:
     """Warn if there are no data, or if the prior made them a surprise."""
     if trials == 0:
         return [NO_DATA]
@@ -32,16 +39,18 @@ def about_data(trials: int, log_marginal: float) -> list[Caveat]:
     return [Caveat("prior_data_conflict", detail)]
 
 
-def about_prior(trials: int, log_marginal: float, prior_size: float) -> list[Caveat]:
-    """As `about_data`, and warn if the prior's effective sample size outweighs the data."""
-    caveats = about_data(trials, log_marginal)
-    if prior_size > trials > 0:
-        if prior_size == math.inf:
-            detail = "The prior fixes the rate, so no data can move it."
-        else:
-            detail = f"The prior is worth about {prior_size:.3g} trials, and the data have only {trials:,}."
-        caveats.append(Caveat("prior_dominates", detail))
-    return caveats
+def about_prior(trials: float, log_marginal: float, prior_size: float) -> list[Caveat]:
+    return about_data(trials, log_marginal) + about_weight(trials, prior_size)
+
+
+def about_weight(trials: float, prior_size: float, whose: str = "The prior") -> list[Caveat]:
+    """Warn if a prior's effective sample size outweighs the data."""
+    if not prior_size > trials > 0:
+        return []
+    if prior_size == math.inf:
+        return [Caveat("prior_dominates", f"{whose} fixes the rate, so no data can move it.")]
+    worth, data = wording.amount(prior_size), wording.amount(trials)
+    return [Caveat("prior_dominates", f"{whose} is worth about {worth} trials, and the data only {data}.")]
 
 
 def about_lead(prior_log_odds: float, log_factor: float) -> list[Caveat]:
@@ -49,3 +58,10 @@ def about_lead(prior_log_odds: float, log_factor: float) -> list[Caveat]:
     if log_factor < -TIE:
         return [_AGAINST_DATA]
     return [_MOSTLY_PRIOR] if log_factor < prior_log_odds - TIE else []
+
+
+def caution(warnings: Sequence[Caveat], clauses: Mapping[str, str] = CAUTIONS) -> str:
+    """The warnings that change how to read a summary, as a clause of it. Empty if there are none."""
+    if not warnings:
+        return ""
+    return ", and ".join(dict.fromkeys([clauses[each.code] for each in warnings if each.code in clauses]))

@@ -1,11 +1,14 @@
 """What batches share: checking rows, and handing columns to the wire."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, TypedDict, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 from deciban.core.jit import Column
+from deciban.questions.common import caveats, wording
 from deciban.questions.common.evidence import INFINITE_LOG
 from deciban.schemas.answers import Caveat
 from deciban.schemas.batch import CountColumns, NumberColumn, RowError, tally
@@ -19,11 +22,31 @@ COUNT_FAULTS = [
     ("too_large", "A count is above 10^15."),
 ]
 _FAULTS = [
-    ("", ""),  # Fault 0 is none.
+    ("impossible_data", "The prior rules these counts out."),  # Of a sound row that has no answer.
     *COUNT_FAULTS,
     ("successes_exceed_trials", "There are more successes than trials."),
-    ("impossible_data", "The prior rules these counts out."),
 ]
+
+
+type Faults = NDArray[np.int8]
+
+
+def count_faults(*columns: Column) -> Faults:
+    """For each row of these columns of counts: 0 if it is sound, or else 1 + its place in `COUNT_FAULTS`."""
+    faults = np.zeros(len(columns[0]), np.int8)
+    is_sound = np.logical_and.reduce([np.floor(cells).clip(0, MAX_TRIALS) == cells for cells in columns])
+    if len(bad := np.flatnonzero(~is_sound)):
+        cells = np.array([column[bad] for column in columns])
+        checks = [np.isnan(cells), cells < 0, np.floor(cells) != cells, cells > MAX_TRIALS]
+        faults[bad] = np.select([check.any(axis=0) for check in checks], range(1, len(checks) + 1))
+    return faults
+
+
+def row_errors(answers: Column, faults: Faults, meanings: Sequence[tuple[str, str]]) -> list[RowError]:
+    """An entry for each row whose answer is NaN. A fault is a place in `meanings`."""
+    bad = np.flatnonzero(np.isnan(answers))
+    found = zip(bad.tolist(), faults[bad].tolist(), strict=True)
+    return [RowError(row, *meanings[fault]) for row, fault in found]
 
 
 class Rows:
@@ -33,24 +56,23 @@ class Rows:
         self.count = request.rows()
         self.successes: Column = np.array(request.successes)
         self.trials: Column = np.full(self.count, request.trials)
-        successes, trials = self.successes, self.trials
-        checks = [
-            np.isnan(successes) | np.isnan(trials),
-            (successes < 0) | (trials < 0),
-            (np.floor(successes) != successes) | (np.floor(trials) != trials),
-            trials > MAX_TRIALS,
-            successes > trials,
-        ]
-        self._faults = np.zeros(self.count, np.int8)
-        for fault, is_faulty in reversed(list(enumerate(checks, start=1))):
-            self._faults[is_faulty] = fault
-        trials[self._faults > 0] = np.nan
+        self._faults = count_faults(self.successes, self.trials)
+        self._faults[(self.successes > self.trials) & (self._faults == 0)] = len(_FAULTS) - 1
+        self.trials[self._faults > 0] = np.nan
 
     def errors(self, answers: Column) -> list[RowError]:
-        """An entry for each row whose answer is NaN. If its counts were sound, the prior ruled them out."""
-        bad = np.flatnonzero(np.isnan(answers))
-        faults = self._faults[bad].tolist()
-        return [RowError(row, *_FAULTS[fault or -1]) for row, fault in zip(bad.tolist(), faults, strict=True)]
+        return row_errors(answers, self._faults, _FAULTS)
+
+
+def about_weight(trials: Column, prior_size: float, whose: str = "The prior") -> list[Caveat]:
+    """Warn if a prior's effective sample size outweighs the data of some rows."""
+    outweighed = np.count_nonzero((trials > 0) & (trials < prior_size))
+    if not outweighed:
+        return []
+    if prior_size == math.inf:
+        return caveats.about_weight(1, prior_size, whose)
+    detail = f"{whose} is worth about {wording.amount(prior_size)} trials. Rows with fewer: {outweighed:,}."
+    return [Caveat("prior_dominates", detail)]
 
 
 class BatchHeading(TypedDict):
@@ -72,7 +94,7 @@ def heading(
 
 
 def each_alone(assumption: str) -> str:
-    return f"Each is scored by itself, assuming {assumption}."
+    return f"Each row was judged alone, assuming {assumption}."
 
 
 def column(values: Any) -> NumberColumn:

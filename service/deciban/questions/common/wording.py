@@ -6,6 +6,18 @@ from deciban.schemas.answers import Evidence
 from deciban.schemas.priors import PriorSpec
 
 _TIE = 1e-9  # A log factor this close to a band is in it.
+_LEAST_PERCENT = 1e-7  # A smaller rate reads better as a power of ten.
+_MOST_DECIMALS = 14
+_STRENGTHS = {
+    "none": "no real evidence",
+    "bare_mention": "barely worth mentioning",
+    "barely_worth_mentioning": "barely worth mentioning",
+}
+
+
+def sentences(*clauses: str) -> str:
+    """A summary: a sentence for each clause that is not empty."""
+    return " ".join([f"{clause[0].upper()}{clause[1:]}." for clause in clauses if clause])
 
 
 def percent(probability: float, threshold: float | None = None) -> str:
@@ -24,8 +36,33 @@ def stated_percent(fraction: float) -> str:
     return f"{100 * fraction:.15g}%"
 
 
+def stated_rate(value: float) -> str:
+    """A rate that the caller chose, with all its digits."""
+    return stated_percent(value) if _LEAST_PERCENT <= value <= 1 - 1e-14 or value in (0, 1) else repr(value)
+
+
+def rate(value: float, width: float = 1.0) -> str:
+    """A computed rate, with two digits of its distance from 0 or 1, and of the `width` of its interval."""
+    if 0 < value < _LEAST_PERCENT and not _LEAST_PERCENT <= width < 1:
+        return f"{value:.{min(2 + max(int(math.log10(value / (width or value))), 0), 16)}e}"
+    # An end far nearer to 0 or 1 than the interval is wide needs no digits of its own.
+    distance = value if value < 0.5 else 1 - value
+    step = width if distance > width or (distance < 1e-3 * width and width < 1) else distance
+    decimals = 1 if step >= 0.01 or step <= 0 else min(-1 - math.floor(math.log10(step)), _MOST_DECIMALS)
+    return f"{100 * value:.{decimals}f}%" if distance else f"{100 * value:g}%"
+
+
+def interval(lower: float, upper: float) -> str:
+    return f"{rate(lower, upper - lower)} to {rate(upper, upper - lower)}"
+
+
+def estimate(mean: float, lower: float, upper: float, level: float) -> str:
+    """A rate in percent, with its interval."""
+    return f"{rate(mean, upper - lower)} ({stated_percent(level)} credible interval {interval(lower, upper)})"
+
+
 def rate_with_interval(rate: float, lower: float, upper: float, level: float) -> str:
-    """With enough digits to tell the ends of the interval apart."""
+    """Any figure as a plain number, with enough digits to tell the ends of its interval apart."""
     size = max(abs(lower), abs(upper))
     digits = min(3 + int(math.log10(size / (upper - lower))), 16) if upper > lower else 15
     form = f"%.{max(digits, 3)}g"
@@ -44,6 +81,13 @@ def factor(log_factor: float) -> str:
     return rounded if "." in rounded or float(rounded) <= value else f"{math.floor(100 * value) / 100:g}"
 
 
+def odds(evidence: Evidence) -> str:
+    """The size of a finite Bayes factor, and its strength in words."""
+    assert evidence.log_bayes_factor is not None
+    strength = _STRENGTHS.get(evidence.strength) or f"{evidence.strength.replace('_', ' ')} evidence"
+    return f"{factor(evidence.log_bayes_factor)} to 1 ({strength})"
+
+
 def data_say(evidence: Evidence, side: str | None = None) -> str:
     """`side` replaces the name of the favoured side."""
     if evidence.favors is None:
@@ -51,12 +95,24 @@ def data_say(evidence: Evidence, side: str | None = None) -> str:
     side = side or f"'{evidence.favors}'"
     if evidence.log_bayes_factor is None:
         return f"the data rule out all but {side}"
-    strength = evidence.strength.replace("_", " ")
-    return f"the data favour {side} by {factor(evidence.log_bayes_factor)} to 1 ({strength})"
+    return f"the data favour {side} by {odds(evidence)}"
 
 
 def counts(successes: int, trials: int) -> str:
     return f"{successes:,} of {trials:,}"
+
+
+def subject(population: int | None) -> str:
+    return f"the rate among all {population:,} items" if population else "the rate"
+
+
+def amount(value: float) -> str:
+    """A number of trials that need not be whole."""
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+
+def plural(number: int, noun: str) -> str:
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 def prior(spec: PriorSpec) -> str:
@@ -65,7 +121,7 @@ def prior(spec: PriorSpec) -> str:
         case "uniform":
             phrase = "a uniform prior"
         case "point":
-            return f"a rate of exactly {spec.value}"
+            return f"a rate of exactly {stated_rate(spec.value)}"
         case "mixture":
             return f"a {len(spec.components)}-part mixture prior"
         case "jeffreys":
@@ -77,7 +133,5 @@ def prior(spec: PriorSpec) -> str:
         case "beta_quantiles":
             phrase = "a Beta prior fitted to two quantiles"
         case "logistic" | "logit_normal":
-            phrase = (
-                f"a {spec.type.replace('_', '-')} prior with center {spec.center} and scale {spec.scale:g}"
-            )
+            phrase = f"a {spec.type.replace('_', '-')} prior with center {spec.center:.12g} and scale {spec.scale:g}"
     return phrase if spec.lower == 0 and spec.upper == 1 else f"{phrase} on {spec.lower} to {spec.upper}"

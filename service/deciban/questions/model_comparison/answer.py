@@ -1,7 +1,6 @@
 """Which hypothesis explains the counts?"""
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -15,13 +14,13 @@ from deciban.core.priors.moments import moments
 from deciban.core.priors.quantile import equal_tailed
 from deciban.questions.common import caveats, priors, wording
 from deciban.questions.common.evidence import INFINITE_LOG, evidence, finite
-from deciban.questions.common.rows import Rows, column, each_alone, factor_column, heading
+from deciban.questions.common.rows import Rows, about_weight, column, each_alone, factor_column, heading
+from deciban.questions.model_comparison.rivals import CAUTIONS, Rivals, one_of
 from deciban.questions.model_comparison.schema import (
     FAIR_OR_BIASED,
     Alternative,
     Averaged,
     Deviance,
-    Hypothesis,
     HypothesisAnswer,
     HypothesisColumns,
     ModelComparisonAnswer,
@@ -33,13 +32,7 @@ from deciban.questions.model_comparison.schema import (
 from deciban.schemas.answers import Caveat, Interval
 
 _ALTERNATIVES = 41
-
-
-def contest(hypotheses: Sequence[Hypothesis]) -> comparison.Contest:
-    return comparison.contest(priors.resolve_hypotheses(hypotheses), [each.weight for each in hypotheses])
-
-
-_DEFAULT_CONTEST = contest(FAIR_OR_BIASED)
+_DEFAULT_RIVALS = Rivals.of(FAIR_OR_BIASED)
 
 
 def answer(request: ModelComparisonRequest) -> ModelComparisonAnswer:
@@ -49,8 +42,8 @@ def answer(request: ModelComparisonRequest) -> ModelComparisonAnswer:
         request.level,
         request.include or (),
     )
-    field = contest(request.hypotheses) if "hypotheses" in request.model_fields_set else _DEFAULT_CONTEST
-    posterior, log_marginal, results, factors = comparison.compare(*field, successes, trials)
+    rivals = Rivals.of(request.hypotheses) if "hypotheses" in request.model_fields_set else _DEFAULT_RIVALS
+    posterior, log_marginal, results, factors = comparison.compare(*rivals.contest, successes, trials)
     if log_marginal == -math.inf:
         raise priors.impossible_data("/hypotheses")
     hypotheses = [_hypothesis(request, index, row) for index, row in enumerate(results.tolist())]
@@ -61,9 +54,10 @@ def answer(request: ModelComparisonRequest) -> ModelComparisonAnswer:
     if include and null.type == "point":
         sensitivity = _sensitivity(successes, trials, null.value) if "sensitivity" in include else None
         log_p = log_p_value(successes, trials, null.value) if "p_value" in include else None
+    warnings = caveats.about_data(trials, log_marginal) + caveats.about_weight(trials, *rivals.heaviest)
     return ModelComparisonAnswer(
-        summary=_summary(request, best),
-        warnings=caveats.about_data(trials, log_marginal) + _leans_on_weights(best),
+        summary=_summary(request, best, warnings),
+        warnings=warnings + _leans_on_weights(best),
         successes=successes,
         trials=trials,
         best=best.name if best else None,
@@ -83,9 +77,9 @@ def answer(request: ModelComparisonRequest) -> ModelComparisonAnswer:
 
 
 def answer_batch(request: ModelComparisonBatchRequest) -> ModelComparisonBatchAnswer:
-    rows, field = Rows(request), contest(request.hypotheses)
-    before = comparison.compare(*field, 0, 0)[2][:, 0].tolist()
-    probabilities, factors = comparison.compare_rows(*field, rows.successes, rows.trials)
+    rows, rivals = Rows(request), Rivals.of(request.hypotheses)
+    before = comparison.compare(*rivals.contest, 0, 0)[2][:, 0].tolist()
+    probabilities, factors = comparison.compare_rows(*rivals.contest, rows.successes, rows.trials)
     errors = rows.errors(probabilities[0])
     assumptions = each_alone(f"that one of the {len(before)} hypotheses holds")
     columns = [
@@ -94,7 +88,10 @@ def answer_batch(request: ModelComparisonBatchRequest) -> ModelComparisonBatchAn
         )
         for index, each in enumerate(request.hypotheses)
     ]
-    return ModelComparisonBatchAnswer(**heading(rows.count, errors, assumptions), hypotheses=columns)
+    warnings = about_weight(rows.trials, *rivals.heaviest)
+    return ModelComparisonBatchAnswer(
+        **heading(rows.count, errors, assumptions, warnings), hypotheses=columns
+    )
 
 
 def _hypothesis(request: ModelComparisonRequest, index: int, row: list[float]) -> HypothesisAnswer:
@@ -119,18 +116,23 @@ def _best(hypotheses: list[HypothesisAnswer]) -> HypothesisAnswer | None:
     return first if second.posterior_probability < first.posterior_probability * (1 - TIE) else None
 
 
-def _summary(request: ModelComparisonRequest, best: HypothesisAnswer | None) -> str:
-    start = f"From {wording.counts(request.successes, request.trials)}"
-    assumption = f"assuming that one of the {len(request.hypotheses)} hypotheses holds"
+def _summary(request: ModelComparisonRequest, best: HypothesisAnswer | None, warnings: list[Caveat]) -> str:
+    counts, caution = wording.counts(request.successes, request.trials), caveats.caution(warnings, CAUTIONS)
+    assumption = f"this assumes {one_of(request.hypotheses)}{f'; {caution}' if caution else ''}"
     if best is None:
-        return f"{start}, no single hypothesis is the most probable, {assumption}."
-    is_outweighed = len(request.hypotheses) > 2 and (best.evidence.log_bayes_factor or 0) < 0
-    data = wording.data_say(best.evidence, "the other hypotheses" if is_outweighed else None)
-    return (
-        f"{start}, '{best.name}' ({wording.prior(best.prior)}) is the most probable at "
-        f"{wording.percent(best.posterior_probability)}, against {wording.percent(best.prior_probability)} "
-        f"before the data, so {data}, {assumption}."
-    )
+        return wording.sentences(f"no single hypothesis is the most probable after {counts}", assumption)
+    found, before = best.evidence, wording.percent(best.prior_probability)
+    if found.favors is None:
+        support = f"that comes from its weight: the data ({counts}) favour neither side"
+    elif found.log_bayes_factor is None:
+        support = f"the data ({counts}) rule out every other"
+    elif found.log_bayes_factor > 0:
+        support = f"the data ({counts}) favour it by {wording.odds(found)}, from {before} beforehand"
+    else:
+        rival = f"'{found.favors}'" if len(request.hypotheses) == 2 else "the other hypotheses"
+        support = f"it started at {before}, and the data ({counts}) favour {rival} by {wording.odds(found)}"
+    lead = f"'{best.name}' is the most probable hypothesis, at {wording.percent(best.posterior_probability)}"
+    return wording.sentences(lead, support, assumption)
 
 
 def _leans_on_weights(best: HypothesisAnswer | None) -> list[Caveat]:

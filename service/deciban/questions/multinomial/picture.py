@@ -7,6 +7,7 @@ from deciban.plots import scales, text
 from deciban.plots.canvas import INK, VERMILION, legend
 from deciban.plots.forest import Forest
 from deciban.questions.common import wording
+from deciban.questions.multinomial.answer import finding
 from deciban.questions.multinomial.schema import MultinomialAnswer, MultinomialRequest
 
 _PANEL_SHARE = 0.38
@@ -32,7 +33,14 @@ def draw(figure: Figure, request: MultinomialRequest, answer: MultinomialAnswer)
     shares, departures = figure.subplots(1, 2, sharey=True)
     forest.label(shares, "categories", "departure")
 
-    scales.linear(shares, "x", (0, scales.around([0, *observed, *expected])[1]), "Share", share=_PANEL_SHARE)
+    scales.linear(
+        shares,
+        "x",
+        (0, scales.around([0, *observed, *expected])[1]),
+        "Share",
+        percent=True,
+        share=_PANEL_SHARE,
+    )
     forest.bars(shares, observed, "Observed")
     forest.marks(
         shares, expected, "|", color=INK, markersize=13, markeredgewidth=2, label="Expected", clip_on=False
@@ -40,10 +48,10 @@ def draw(figure: Figure, request: MultinomialRequest, answer: MultinomialAnswer)
     legend(shares, columns=1)
 
     span = scales.around(np.concatenate([[0], observed - expected, lower - expected, upper - expected]))
-    scales.linear(departures, "x", span, "Share minus the expected share", share=_PANEL_SHARE)
+    scales.linear(departures, "x", span, "Share minus the expected share", percent=True, share=_PANEL_SHARE)
     departures.axvline(0, color=INK, linewidth=1, zorder=3)
     forest.marks(departures, observed - expected, "x", color=VERMILION, label="Observed", zorder=3)
     label = f"Mean, {text.credible(answer.level)}"
     forest.estimates(departures, means - expected, lower - expected, upper - expected, label)
     legend(departures, columns=1)
-    return f"On the shares, {wording.data_say(answer.evidence)}"
+    return wording.sentences(finding(request, answer.evidence)).removesuffix(".")

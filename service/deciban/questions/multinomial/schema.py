@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import Annotated, ClassVar, Self
 
-from pydantic import AfterValidator, Field, GetPydanticSchema, model_validator
-from pydantic_core import core_schema
+from pydantic import AfterValidator, Field, PlainValidator, TypeAdapter, ValidationInfo, model_validator
 
+from deciban.questions.multinomial.columns import Ragged, RaggedCells, RowLists
 from deciban.schemas.answers import Answer, Evidence, Interval, Output
 from deciban.schemas.base import Input, Request
-from deciban.schemas.batch import MAX_ROWS, BatchAnswer, BatchRequest, Cell, NumberColumn
+from deciban.schemas.batch import BatchAnswer, BatchRequest, NumberColumn
 from deciban.schemas.common import MAX_TRIALS, Count, EvidenceScale, Label, Level, field_error
 from deciban.schemas.priors import Shape
 
@@ -30,20 +30,19 @@ Weights = Annotated[
 ]
 
 
-# Anything but a list reads as null, so that one bad row does not fail the request.
-Row = Annotated[
-    list[Cell] | None,
-    GetPydanticSchema(
-        lambda source, handler: core_schema.with_default_schema(
-            handler(source), default=None, on_error="default"
-        )
-    ),
-]
+_WEIGHTS, _ROW_LISTS = TypeAdapter(Weights), TypeAdapter(RowLists)
+
+
+def _shared_or_per_row(value: object, info: ValidationInfo) -> list[float] | Ragged | None:
+    """Chosen by its shape, so that an error speaks of one form only."""
+    if value is None:
+        return None
+    if isinstance(value, list) and (not value or any(isinstance(row, list) for row in value)):
+        return Ragged.read(_ROW_LISTS.validate_python(value), info)
+    return _WEIGHTS.validate_python(value, strict=True)
 
 
 class ShareAssumptions(Input):
-    expected: Weights | None = None
-    """A weight for each category, in any unit: [2, 1, 1] or [50, 25, 25]. By default they are equal."""
     concentration: Shape | None = None
     """Makes the alternative one Dirichlet with this total, centred on `expected`."""
     dirichlet: Annotated[list[Shape], _PER_CATEGORY] | None = None
@@ -69,6 +68,8 @@ class MultinomialRequest(ShareAssumptions, Request):
 
     counts: Annotated[list[Count], _PER_CATEGORY]
     """How many observations fell in each category. They may sum to 10^15."""
+    expected: Weights | None = None
+    """A weight for each category, in any unit: [2, 1, 1] or [50, 25, 25]. By default they are equal."""
     labels: Annotated[list[Label], _PER_CATEGORY] | None = None
     """A name for each category, to carry into the answer."""
 
@@ -87,7 +88,7 @@ class MultinomialRequest(ShareAssumptions, Request):
 
 @dataclass
 class Category(Output):
-    """One category's share, under the caller's Dirichlet or else Dirichlet(1, …, 1)."""
+    """One category's share, under the caller's Dirichlet, or else as one rate: its count against the rest."""
 
     label: str | None
     """Its name."""
@@ -126,24 +127,32 @@ class MultinomialBatchRequest(ShareAssumptions, BatchRequest):
 
     columns: ClassVar[tuple[str, ...]] = ("counts", "expected")
 
-    counts: Annotated[list[Row], Field(max_length=MAX_ROWS)]
-    """A list for each row, up to 6,000,000 counts in all. Without `expected` or `dirichlet`, lengths may differ."""
-
-    def cells(self) -> int:
-        return sum(map(len, filter(None, self.counts)))
+    counts: RaggedCells
+    """A list for each row, up to 6,000,000 counts in all. Lengths may differ, unless all rows share their weights."""
+    expected: Annotated[
+        list[float] | Ragged | None,
+        PlainValidator(_shared_or_per_row, json_schema_input_type=Weights | RowLists | None),
+    ] = None
+    """A weight for each category, in any unit, or such a list for each row. By default they are equal."""
 
     @model_validator(mode="after")
     def _cells_fit(self) -> Self:
-        if self.expected:
+        if isinstance(self.expected, Ragged):
+            if len(self.expected) != self.rows():
+                message = (
+                    f"Give `expected` as many rows as `counts`: {self.rows():,}, not {len(self.expected):,}."
+                )
+                raise field_error("expected", message)
+        elif self.expected:
             self._check_lengths(len(self.expected), dirichlet=self.dirichlet)
-        if self.cells() > MAX_BATCH_CELLS:
+        if len(self.counts.cells) > MAX_BATCH_CELLS:
             raise field_error(
                 "counts", f"The rows may hold at most {MAX_BATCH_CELLS:,} counts in all. Split them."
             )
         return self
 
     def seconds(self) -> float:
-        return 2e-5 + 6e-7 * self.cells()
+        return 2e-4 + (2e-6 if isinstance(self.expected, Ragged) else 6e-7) * len(self.counts.cells)
 
 
 @dataclass
@@ -155,7 +164,7 @@ class MultinomialBatchAnswer(BatchAnswer):
     anytime_p_value: NumberColumn
     """min(1, 1 / Bayes factor)."""
     expected: list[float] | None
-    """The weights assumed; null for equal ones."""
+    """The weights that all rows shared; null for equal ones, or if each row had its own."""
     concentration: float | None
     """The alternative's concentration, if it was given."""
     dirichlet: list[float] | None

@@ -14,9 +14,9 @@ QUESTION = Question(
         answer=schema.PlanAnswer,
         summary="Is another test worth it, and how many?",
         description=(
-            "Gives the chances that more trials settle the question or mislead, or the fewest trials that"
-            " will do.\n\nWinning is judged once, at the end. To look as the data arrive, use "
-            "`/sequential`."
+            "Plans a test of one rate against known values: the chances that more trials settle the question or "
+            "mislead, or the fewest trials that will do. For an A/B test, which has two unknown rates, use "
+            "`/compare/plan`.\n\nWinning is judged once, at the end. To look as the data arrive, use `/sequential`."
         ),
         examples=examples.EXAMPLES,
         positional=("successes", "trials"),

@@ -10,6 +10,7 @@ from deciban.core.priors import algebra
 from deciban.errors import RefusalError
 from deciban.questions.common import caveats, priors, wording
 from deciban.questions.common.evidence import evidence, finite
+from deciban.questions.model_comparison.rivals import CAUTIONS, Rivals, one_of
 from deciban.questions.plan.schema import (
     DEFAULT_POWER,
     MAX_ADDITIONAL_TRIALS,
@@ -32,13 +33,12 @@ _THINNED = Caveat("curve_thinned", "The curve has fewer points than asked for: t
 
 def answer(request: PlanRequest) -> PlanAnswer:
     successes, trials, (first, second) = request.successes, request.trials, request.hypotheses
-    tables = priors.resolve_hypotheses(request.hypotheses)
-    field = comparison.contest(tables, [first.weight, second.weight])
-    _, log_marginal, standings, factors = comparison.compare(*field, successes, trials)
+    rivals = Rivals.of(request.hypotheses)
+    _, log_marginal, standings, factors = comparison.compare(*rivals.contest, successes, trials)
     if log_marginal == -math.inf:
         raise priors.impossible_data("/hypotheses")
     log_factor, weights = factors[0, 1].item(), standings[:, 1].tolist()
-    posteriors = [algebra.update(table, successes, trials)[0] for table in tables]
+    posteriors = [algebra.update(table, successes, trials)[0] for table in rivals.priors]
     planner = Planner(posteriors, log_factor, request.target_bayes_factor)
     truths = [belief(priors.resolve(request.truth, "/truth"))] if request.truth else []
 
@@ -64,13 +64,16 @@ def answer(request: PlanRequest) -> PlanAnswer:
     ]
 
     warnings = caveats.about_data(trials, log_marginal) if trials else []
+    warnings += caveats.about_weight(trials, *rivals.heaviest)
     if planner.is_settled:
         warnings.append(_ALREADY_SETTLED)
     elif not power or needed is None:
         warnings += _out_of_reach(hypotheses, power)
     curve = _curve(request, planner, evaluated, chances, warnings) if request.curve_points else None
     return PlanAnswer(
-        summary=_summary(request, hypotheses, needed, power, log_factor),
+        summary=wording.sentences(
+            *_finding(request, hypotheses, needed, power, log_factor), _assumption(request, warnings)
+        ),
         warnings=warnings,
         successes=successes,
         trials=trials,
@@ -148,29 +151,29 @@ def _curve(
     return PlanCurve(numbers, curves)
 
 
-def _summary(
+def _finding(
     request: PlanRequest,
     hypotheses: list[Prospects],
     needed: int | None,
     power: float | None,
     log_factor: float,
-) -> str:
-    start = (
-        f"From {wording.counts(request.successes, request.trials)}"
-        if request.trials
-        else "With no data so far"
-    )
-    target = f"a Bayes factor of {request.target_bayes_factor:,.15g}"
-    rivals = " or ".join(f"'{each.name}' ({wording.prior(each.prior)})" for each in hypotheses)
-    assumption = f"assuming either {rivals}"
+) -> tuple[str, str]:
+    """The answer, and what it means."""
+    target = f"{request.target_bayes_factor:,.15g} to 1"
     if power is None:
-        outlooks = ", and ".join(
-            f"for '{each.name}' {wording.percent(each.probability_right)} of the time if it is true "
-            f"({wording.percent(each.probability_misleading)} against it)"
+        outlooks = [
+            (
+                f"{wording.percent(each.probability_right)} of the time if '{each.name}' is true",
+                each.probability_misleading,
+            )
             for each in hypotheses
             if each.probability_right is not None and each.probability_misleading is not None
+        ]
+        return (
+            f"after {wording.plural(needed or 0, 'more trial')}, the true hypothesis would lead by {target} "
+            f"{', and '.join(outlook for outlook, _ in outlooks)}",
+            f"at worst, the wrong one would do so {wording.percent(max(risk for _, risk in outlooks))} of the time",
         )
-        return f"{start}, {_more(needed or 0)} would end with {target} {outlooks}, {assumption}."
     if needed == 0:
         winner = hypotheses[FIRST if log_factor > 0 else SECOND].name
         lead = (
@@ -178,24 +181,22 @@ def _summary(
             if math.isinf(log_factor)
             else f"leads by {wording.factor(log_factor)} to 1"
         )
-        return (
-            f"{start}, '{winner}' {lead}, which reaches {target}, so no more trials are needed, {assumption}."
-        )
-    goal = (
-        f"each hypothesis, if true, a chance of at least {wording.stated_percent(power)} to end with {target}"
-    )
+        return "no more trials are needed", f"'{winner}' {lead}, and the target is {target}"
+    goal = f"whichever hypothesis is true at least {wording.stated_percent(power)} likely to lead by {target}"
     if needed:
         return (
-            f"{start}, it takes {_more(needed)} to give {goal}, {assumption}; the chance saw-tooths, so a slightly "
-            "larger number can fall short."
+            f"it takes {wording.plural(needed, 'more trial')} to make {goal}",
+            "the chance rises unevenly, so a slightly larger number can fall short",
         )
     if capped := _capped(hypotheses, power):
         return (
-            f"{start}, no number of trials up to {MAX_ADDITIONAL_TRIALS:,} can give {goal}, and even with endless "
-            f"trials the chance for '{capped[0]}' is only {wording.percent(capped[1])}, {assumption}."
+            f"no number of trials up to {MAX_ADDITIONAL_TRIALS:,} can make {goal}",
+            f"even with endless trials, the chance for '{capped[0]}' is only {wording.percent(capped[1])}",
         )
-    return f"{start}, it takes more than the limit of {_more(MAX_ADDITIONAL_TRIALS)} to give {goal}, {assumption}."
+    return f"it takes more than the limit of {MAX_ADDITIONAL_TRIALS:,} more trials to make {goal}", ""
 
 
-def _more(trials: int) -> str:
-    return "1 more trial" if trials == 1 else f"{trials:,} more trials"
+def _assumption(request: PlanRequest, warnings: list[Caveat]) -> str:
+    start = wording.counts(request.successes, request.trials) if request.trials else "no data"
+    caution = caveats.caution(warnings, CAUTIONS)
+    return f"this starts from {start}, and assumes {one_of(request.hypotheses)}{f'; {caution}' if caution else ''}"

@@ -1,83 +1,74 @@
 """What do several samples say together?"""
 
-import math
-from itertools import accumulate
-
-import numpy as np
-
-from deciban.core import bias
-from deciban.core.estimate import estimate
-from deciban.core.priors.component import Prior
-from deciban.questions.common import caveats, priors, wording
-from deciban.questions.common.fairness import Judgement
-from deciban.questions.pool.hierarchy import reconsider
-from deciban.questions.pool.schema import PoolAnswer, PoolRequest, SampleAnswer, Summed
-from deciban.schemas.answers import Interval
+from deciban.core.design_effect import design_effect
+from deciban.core.priors.moments import effective_sample_size
+from deciban.questions.common import caveats
+from deciban.questions.pool.hierarchy import OwnRates
+from deciban.questions.pool.schema import PoolAnswer, PoolRequest, Summed
+from deciban.questions.pool.summary import summary
+from deciban.questions.pool.summed import OneRate
+from deciban.schemas.answers import Caveat
 
 
 def answer(request: PoolRequest) -> PoolAnswer:
-    prior = priors.resolve(request.prior)
-    common = _common(request, prior)
-    return common if request.model == "common" else reconsider(request, prior, common)
+    counts = [(sample.successes, sample.trials) for sample in request.samples]
+    successes, trials = map(sum, zip(*counts, strict=True))
+    one_rate = OneRate(request)
+    headline = summed = one_rate.score(successes, trials)
 
+    effect = 1.0 if request.model == "common" else design_effect(counts)
+    own_rates = OwnRates(request, one_rate.prior, counts) if request.uses_hierarchy() else None
+    is_typical = request.model == "hierarchical"
+    summed_verdict = summed.judged.verdict
+    if own_rates:
+        if is_typical:
+            headline = own_rates.score_typical(summed)
+        elif effect > 1:
+            headline = one_rate.score(successes / effect, trials / effect)
+        own_rates.check_next_sample(headline.judged)
+    rate, judged = headline.rate, headline.judged
 
-def _views(counts: list[int]) -> list[int]:
-    """Each sample alone, then the running sums, then the sums that leave each one out."""
-    total = sum(counts)
-    return [*counts, *accumulate(counts), *[total - count for count in counts]]
+    warnings = caveats.about_data(trials if is_typical else trials / effect, headline.log_marginal)
+    warnings += caveats.about_weight(trials / effect, effective_sample_size(one_rate.prior)) + judged.caveats
+    if own_rates:
+        warnings += own_rates.caveats(is_summed=headline is summed)
+    if judged.verdict != summed_verdict:
+        detail = f"The summed counts give the verdict '{summed_verdict}', which holds only for repeats of one source."
+        warnings.append(Caveat("summed_decides_otherwise", detail))
 
-
-def _common(request: PoolRequest, prior: Prior) -> PoolAnswer:
-    """The answer if all samples share one rate."""
-    samples, fair, count = request.samples, request.fair_interval, len(request.samples)
-    all_successes = _views([sample.successes for sample in samples])
-    all_trials = _views([sample.trials for sample in samples])
-    successes, trials = all_successes[2 * count - 1], all_trials[2 * count - 1]
-    posterior, log_marginal = priors.update(prior, successes, trials)
-    judged = Judgement(request, *bias.assess(prior, posterior, fair.lower, fair.upper, math.nan)[:3])
-    mean, median, _, lower, upper = estimate(posterior, request.level)
-    interval = Interval(lower, upper)
-    views = bias.assess_rows(
-        prior,
-        np.array(all_successes, float),
-        np.array(all_trials, float),
-        fair.lower,
-        fair.upper,
-        math.nan,
-        math.nan,
-    )[0].tolist()
-    return PoolAnswer(
-        summary=(
-            f"Summed to {wording.counts(successes, trials)} as if all samples share one rate, "
-            f"{judged.describe(request, 'that rate', wording.prior(request.prior))}{judged.ruling}."
-        ),
-        warnings=caveats.about_data(trials, log_marginal) + judged.caveats,
+    pooled = PoolAnswer(
+        summary="",
+        warnings=warnings,
         successes=successes,
         trials=trials,
-        model="common",
+        model="common" if headline is summed else "hierarchical",
+        mean=rate.mean,
+        median=rate.median,
+        equal_tailed_interval=rate.equal_tailed_interval,
         probability_biased=judged.biased,
         prior_probability_biased=judged.prior_biased,
         evidence=judged.evidence,
         verdict=judged.verdict,
-        mean=mean,
-        median=median,
-        equal_tailed_interval=interval,
+        design_effect=None if is_typical else effect,
+        effective_successes=None if is_typical else successes / effect,
+        effective_trials=None if is_typical else trials / effect,
+        summed=Summed(
+            summed.judged.biased, summed.judged.evidence, summed.rate.mean, summed.rate.equal_tailed_interval
+        ),
         heterogeneity=None,
-        summed=Summed(judged.biased, judged.evidence, mean, interval),
+        typical_rate=None,
         logit_sd=None,
         next_sample_interval=None,
-        samples=[
-            SampleAnswer(
-                sample.label, sample.successes, sample.trials, alone, so_far, without, mean, interval
-            )
-            for sample, alone, so_far, without in zip(
-                samples, views, views[count:], views[2 * count :], strict=False
-            )
-        ],
-        prior=request.prior,
-        fair_interval=fair,
+        samples=one_rate.samples(summed),
+        prior=one_rate.spec,
+        bias_prior=one_rate.bias_spec,
+        fair_interval=request.fair_interval,
         logit_sd_scale=request.logit_sd_scale,
         threshold=request.threshold,
         level=request.level,
         evidence_scale=request.evidence_scale,
     )
+    if own_rates:
+        own_rates.fill_in(pooled)
+    pooled.summary = summary(request, pooled, judged)
+    return pooled

@@ -1,84 +1,150 @@
-"""Each sample's raw and shrunken estimate, and the evidence as it accumulates."""
+"""Each sample's observed and estimated rate, and the evidence of bias as it accumulates, if that was asked about."""
 
 from dataclasses import astuple
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from deciban.plots import scales, text
-from deciban.plots.canvas import BLUE, GREEN, GREY, INK, VERMILION, legend, stacked
-from deciban.plots.forest import Forest
+from deciban.plots.canvas import BLUE, GREEN, GREY, INK, VERMILION, Framing, legend, stacked
+from deciban.plots.forest import MOST_LABELS, Forest
+from deciban.plots.shapes import Numbers, Span
 from deciban.questions.bias_probability.picture import headline, mark_fair
-from deciban.questions.common import wording
+from deciban.questions.common import fairness, wording
 from deciban.questions.pool.schema import PoolAnswer, PoolRequest
+from deciban.questions.pool.summary import rate_name, samples_differ
 
 _MOST_MARKERS = 80
+_NAMED_IN_A_CROWD = 15
+_CROWD_INCHES = 2.2
 # A fair bound is brought into view if it lies within this many widths of the estimates.
 _REACH = 2
+_ABOUT_BIAS = ("leans_on_prior", "prior_rules_out_side")
 
 
-def draw(figure: Figure, request: PoolRequest, answer: PoolAnswer) -> str:
-    samples, is_common = answer.samples, answer.model == "common"
-    raw = np.array([each.successes / each.trials if each.trials else np.nan for each in samples])
-    means, lower, upper = np.array(
-        [(each.shrunken_mean, each.shrunken_interval.lower, each.shrunken_interval.upper) for each in samples]
-    ).T
-    labels = [each.label or f"Sample {number:,}" for number, each in enumerate(samples, start=1)]
-    forest = Forest(labels, raw if is_common else means)
-    axes, below = stacked(figure, forest.inches, 1.6)
-    forest.label(axes, "samples", "raw rate" if is_common else "estimate")
+class Rows(NamedTuple):
+    """A column for each thing that the forest shows of a sample."""
 
-    pooled, fair = answer.equal_tailed_interval, answer.fair_interval
-    shown = [*raw, *lower, *upper, *astuple(pooled), *astuple(answer.next_sample_interval or pooled)]
+    labels: list[str]
+    counts: list[str]
+    observed: Numbers
+    means: Numbers
+    lower: Numbers
+    upper: Numbers
+
+    @classmethod
+    def of(cls, answer: PoolAnswer, places: range | list[int]) -> Self:
+        samples = [answer.samples[place] for place in places]
+        figures = [
+            (
+                each.successes / (each.trials or np.nan),
+                each.shrunken_mean,
+                each.shrunken_interval.lower,
+                each.shrunken_interval.upper,
+            )
+            for each in samples
+        ]
+        return cls(
+            [each.label or f"Sample {place + 1:,}" for place, each in zip(places, samples, strict=True)],
+            [wording.counts(each.successes, each.trials) for each in samples],
+            *np.array(figures).T,
+        )
+
+
+def draw(figure: Figure, request: PoolRequest, answer: PoolAnswer) -> Framing:
+    everyone = Rows.of(answer, range(len(answer.samples)))
+    # Under one common rate every estimate is the same, so only the observed rates tell the samples apart.
+    is_shrunken = answer.typical_rate is not None
+    groups = [everyone]
+    if len(answer.samples) > MOST_LABELS:
+        groups.insert(0, Rows.of(answer, _furthest_out(everyone.means if is_shrunken else everyone.observed)))
+    forests = [
+        Forest(rows.labels, rows.means if is_shrunken else rows.observed, is_sorted=True) for rows in groups
+    ]
+    inches = [_CROWD_INCHES if forest.is_crowded else forest.inches for forest in forests]
+    panels = stacked(figure, *inches, *([1.5] if request.asks_about_bias() else []))
+
+    span = _span(request, answer, everyone)
+    for axes, forest, rows in zip(panels, forests, groups, strict=False):
+        _forest(axes, forest, rows, span, request, answer)
+    legend(panels[0], columns=2)
+    if len(groups) > 1:
+        panels[0].set_xlabel(f"{panels[0].get_xlabel()}: the {_NAMED_IN_A_CROWD} samples that stand out most")
+        panels[1].set_xlabel(f"{panels[1].get_xlabel()}: all {len(answer.samples):,} samples, sorted")
+
+    name = rate_name(request)
+    title = f"The {name} is about {text.rate(answer.mean, answer.equal_tailed_interval, answer.level)}"
+    if samples_differ(answer):
+        title += ", and the samples differ"
+    if not request.asks_about_bias():
+        return Framing(title, [each for each in answer.warnings if each.code not in _ABOUT_BIAS])
+    _accumulation(panels[-1], answer, name)
+    return Framing(f"{title}\n{headline(answer)}", answer.warnings)
+
+
+def _furthest_out(rates: Numbers) -> list[int]:
+    """The places of the rates furthest from the middle one. Those of empty samples are NaN, and come last."""
+    middle = np.sort(rates)[np.count_nonzero(np.isfinite(rates)) // 2]
+    places: list[int] = np.argsort(-abs(rates - middle), kind="stable")[:_NAMED_IN_A_CROWD].tolist()
+    return places
+
+
+def _span(request: PoolRequest, answer: PoolAnswer, rows: Rows) -> Span:
+    """That of the data. A new sample's interval may run off it."""
+    shown = [*rows.observed, *rows.lower, *rows.upper, *astuple(answer.equal_tailed_interval)]
     start, end = scales.around(shown)
-    reach = _REACH * (end - start)
-    near = [bound for bound in (fair.lower, fair.upper) if start - reach <= bound <= end + reach]
-    place = scales.linear(axes, "x", scales.around(shown + near), "Rate", share=0.7)
-    forest.marks(axes, place(raw), "x", color=VERMILION, label="Raw rate", zorder=3)
-    shrunken = f"Shrunken, with {text.credible(answer.level)}"
-    forest.estimates(axes, place(means), place(lower), place(upper), shrunken)
-    name = "Common rate" if is_common else "Typical rate"
-    axes.axvline(float(place(answer.mean)), color=INK, linewidth=1, linestyle="--", label=name, zorder=5)
-    if upcoming := answer.next_sample_interval:
-        style: dict[str, Any] = {
-            "color": GREEN,
-            "linewidth": 1.2,
-            "linestyle": ":",
-            "transform": axes.get_xaxis_transform(),
-        }
-        axes.vlines(place([upcoming.lower, upcoming.upper]), 0, 1, label="Interval for a new sample", **style)
-    mark_fair(axes, place, fair)
-    legend(axes, columns=2)
-    _accumulation(below, answer)
-    return f"{headline(answer)}\n{name}: {text.estimate(answer.mean, pooled, answer.level)}"
+    reach, fair = _REACH * (end - start), answer.fair_interval
+    bounds = [bound for bound in (fair.lower, fair.upper) if 0 < bound < 1 and request.asks_about_bias()]
+    return scales.around(shown + [bound for bound in bounds if start - reach <= bound <= end + reach])
 
 
-def _accumulation(axes: Axes, answer: PoolAnswer) -> None:
+def _forest(
+    axes: Axes, forest: Forest, rows: Rows, span: Span, request: PoolRequest, answer: PoolAnswer
+) -> None:
+    place = scales.linear(axes, "x", span, "Rate", share=0.55, percent=True)
+    if forest.is_crowded:
+        forest.leave_unlabelled(axes)
+    else:
+        forest.label(axes, "samples", "estimate")
+        forest.annotate(axes, rows.counts)
+    forest.marks(axes, place(rows.observed), "x", color=VERMILION, label="Observed", zorder=3)
+    if answer.typical_rate:
+        label = f"Estimated from all samples, with {wording.stated_percent(answer.level)} interval"
+        forest.estimates(axes, place(rows.means), place(rows.lower), place(rows.upper), label)
+    axes.axvspan(
+        *place(astuple(answer.equal_tailed_interval)), color=BLUE, alpha=0.1, linewidth=0, zorder=0.5
+    )
+    label = f"{rate_name(request).capitalize()}, in its interval"
+    axes.axvline(float(place(answer.mean)), color=INK, linewidth=1, linestyle="--", label=label, zorder=2)
+    upcoming = astuple(answer.next_sample_interval) if answer.next_sample_interval else ()
+    if ends := [end for end in upcoming if span[0] <= end <= span[1]]:
+        style: dict[str, Any] = {"color": GREEN, "linewidth": 1.2, "linestyle": ":"}
+        label = f"A new sample: {wording.interval(*upcoming)}"
+        axes.vlines(place(ends), 0, 1, label=label, transform=axes.get_xaxis_transform(), **style)
+    if request.asks_about_bias():
+        mark_fair(axes, place, answer.fair_interval)
+
+
+def _accumulation(axes: Axes, answer: PoolAnswer, name: str) -> None:
     count = len(answer.samples)
-    scales.linear(axes, "x", scales.around([0, count]), "Samples so far, in order", whole=True, share=0.7)
-    scales.probability(axes, "y", "Probability of bias")
+    scales.linear(axes, "x", scales.around([0, count]), "Samples so far, in order", whole=True, share=0.55)
+    region = text.wrapped(f"Probability of a rate {fairness.region(answer.fair_interval, 'biased')}", 12)
+    scales.probability(axes, "y", region)
     so_far = [
         answer.prior_probability_biased,
         *(each.cumulative_probability_biased for each in answer.samples),
     ]
     is_sparse = count <= _MOST_MARKERS
-    axes.plot(
-        so_far,
-        "o-" if is_sparse else "-",
-        color=BLUE,
-        markersize=4,
-        label="Counts summed",
-        zorder=3,
-        clip_on=False,
-    )
+    line = "o-" if is_sparse else "-"
+    axes.plot(so_far, line, color=BLUE, markersize=4, label="Counts summed", zorder=3, clip_on=False)
     if is_sparse:
         alone = [each.probability_biased for each in answer.samples]
-        axes.plot(range(1, count + 1), alone, "x", color=VERMILION, clip_on=False, label="Each sample alone")
+        axes.plot(range(1, count + 1), alone, "x", color=VERMILION, clip_on=False, label="Each alone")
     if answer.model == "hierarchical":
         axes.plot(
-            count, answer.probability_biased, "D", color=INK, clip_on=False, label="Typical rate", zorder=4
+            count, answer.probability_biased, "D", color=INK, clip_on=False, label=name.capitalize(), zorder=4
         )
     if answer.threshold:
         label = f"{wording.stated_percent(answer.threshold)} threshold"

@@ -19,7 +19,7 @@ from deciban.schemas.common import (
     check_length,
     field_error,
 )
-from deciban.schemas.priors import PriorSpec
+from deciban.schemas.priors import UNIFORM, PriorSpec
 
 MAX_SAMPLES = 10_000
 MAX_WORK = 2_000_000
@@ -35,10 +35,13 @@ class Sample(Counts):
 class PoolRequest(FairnessAssumptions, Request):
     """Several samples, and how to combine them."""
 
+    prior: PriorSpec | None = None
+    """What was believed about the rate. By default uniform, and centred on `fair_interval` for the figures on bias."""
     samples: Annotated[list[Sample], Field(min_length=1, max_length=MAX_SAMPLES)]
     """The samples, in the order they were taken."""
     model: Literal["auto", "common", "hierarchical"] = "auto"
-    """`common`: one rate. `hierarchical`: a rate each. `auto`: the latter at a Bayes factor of 3 or more."""
+    """`auto` gives the overall rate, which grows less certain as the samples disagree. `common` sums repeats of one
+    source. `hierarchical` gives the median sample's rate."""
     logit_sd_scale: Annotated[float, Field(ge=1e-6, le=100)] = 1.0
     """The scale of the half-normal prior on how much the samples' logits vary: from 1e-6 to 100."""
     level: Level = 0.95
@@ -47,12 +50,42 @@ class PoolRequest(FairnessAssumptions, Request):
     def _samples_fit(self) -> Self:
         if sum([sample.trials for sample in self.samples]) > MAX_TRIALS:
             raise field_error("samples", "The samples' trials must sum to at most 10^15.")
-        check_length("samples", len(self.samples), MAX_WORK // self.prior.effort())
+        check_length("samples", len(self.samples), MAX_WORK // self.bias_prior().effort())
         return self
 
+    def estimate_prior(self) -> PriorSpec:
+        return self.prior or UNIFORM
+
+    def bias_prior(self) -> PriorSpec:
+        return self.estimate_prior() if self.model == "hierarchical" else super().bias_prior()
+
+    def needs_classical_check(self) -> bool:
+        return self.model != "hierarchical" and super().needs_classical_check()
+
+    def asks_about_bias(self) -> bool:
+        return self.threshold is not None or "fair_interval" in self.model_fields_set
+
+    def can_differ(self) -> bool:
+        return sum([sample.trials > 0 for sample in self.samples]) >= 2
+
+    def uses_hierarchy(self) -> bool:
+        return self.model == "hierarchical" or (self.model == "auto" and self.can_differ())
+
     def seconds(self) -> float:
-        samples, effort = len(self.samples), self.prior.effort()
-        return 3e-6 * (samples + 5) * effort + (0 if self.model == "common" else 4e-4 * (samples + 5))
+        samples, effort = len(self.samples), self.bias_prior().effort()
+        return 3e-6 * (samples + 5) * effort + (4e-4 * (samples + 5) if self.uses_hierarchy() else 0)
+
+
+@dataclass
+class RateEstimate(Output):
+    """A rate, with its uncertainty."""
+
+    mean: float
+    """The posterior mean."""
+    median: float
+    """The posterior median."""
+    equal_tailed_interval: Interval
+    """The credible interval."""
 
 
 @dataclass
@@ -86,43 +119,59 @@ class SampleAnswer(Output):
     leave_one_out_probability_biased: float
     """The same from the summed counts of all other samples."""
     shrunken_mean: float
-    """The mean of its rate under the model used."""
+    """The mean of its rate, given all the samples."""
     shrunken_interval: Interval
-    """The credible interval of its rate under the model used."""
+    """The credible interval of its rate, given all the samples."""
+    shrunken_probability_biased: float
+    """The probability that its rate is outside the fair interval, given all the samples."""
+    probability_highest: float | None
+    """The probability that its rate is the highest; null without the hierarchy, or past 1,000 samples."""
+    probability_lowest: float | None
+    """The probability that its rate is the lowest; null as `probability_highest` is."""
 
 
 @dataclass
 class PoolAnswer(CountedAnswer):
-    """What the samples say together: of their common rate, or else of their typical rate."""
+    """What the samples say together: of their overall rate, or under `model: hierarchical` of the median sample's."""
 
     model: Literal["common", "hierarchical"]
-    """The model used."""
+    """`common` if the figures for the rate come from the summed counts as they are, and otherwise `hierarchical`."""
+    mean: float
+    """The posterior mean of the rate."""
+    median: float
+    """Its posterior median."""
+    equal_tailed_interval: Interval
+    """Its credible interval."""
     probability_biased: float
-    """The posterior probability of a rate outside the fair interval."""
+    """The posterior probability that it is outside the fair interval."""
     prior_probability_biased: float
     """That probability before the data."""
     evidence: Evidence | None
     """`biased` against `fair`; null if the prior rules one out."""
     verdict: Verdict | None
-    """Null without `threshold`. Under `hierarchical`, `fair` also needs a fair `next_sample_interval`."""
-    mean: float
-    """The posterior mean."""
-    median: float
-    """The posterior median."""
-    equal_tailed_interval: Interval
-    """The credible interval."""
+    """Null without `threshold`. If the samples differ, `fair` also needs a fair `next_sample_interval`."""
+    design_effect: float | None
+    """What the sums are divided by, to allow for variation between samples; null for `model: hierarchical`."""
+    effective_successes: float | None
+    """What the successes are worth: their sum over `design_effect`."""
+    effective_trials: float | None
+    """What the trials are worth: their sum over `design_effect`."""
+    summed: Summed
+    """The answer for the summed counts as they are, whichever model was used."""
     heterogeneity: Evidence | None
     """`different` rates against the `same`; null for `model: common` or under two non-empty samples."""
-    summed: Summed
-    """The answer for the summed counts, whichever model was used."""
+    typical_rate: RateEstimate | None
+    """The median sample's rate, which meta-analyses report; null without the hierarchy."""
     logit_sd: float | None
-    """The posterior mean of the spread of the samples' logits; null under `common`."""
+    """The posterior mean of the spread of the samples' logits; null without the hierarchy."""
     next_sample_interval: Interval | None
-    """The credible interval for the rate of a new sample; null under `common`."""
+    """The credible interval for the rate of a new sample; null without the hierarchy."""
     samples: list[SampleAnswer]
     """The samples, in order."""
     prior: PriorSpec
-    """The prior assumed."""
+    """The prior of the estimates and of the hierarchy."""
+    bias_prior: PriorSpec
+    """The prior of the probabilities of bias, but for `shrunken_probability_biased`, which is the hierarchy's."""
     fair_interval: FairInterval
     """The rates that counted as fair."""
     logit_sd_scale: float

@@ -5,16 +5,15 @@ import math
 import numpy as np
 
 from deciban.core import likelihood
-from deciban.core.estimate import density_grid, estimate, estimate_rows
+from deciban.core.estimate import density_grid, estimate_rows
 from deciban.core.evidence import TIE
 from deciban.core.priors import algebra, build
 from deciban.core.priors.component import Prior
-from deciban.core.priors.highest_density import mode_and_region
 from deciban.core.priors.moments import effective_sample_size, moments
-from deciban.core.priors.quantile import quantile
 from deciban.questions.common import caveats, priors, wording
 from deciban.questions.common.evidence import finite
-from deciban.questions.common.rows import Rows, column, each_alone, heading
+from deciban.questions.common.rows import Rows, about_weight, column, each_alone, heading
+from deciban.questions.posterior.rates import AmongItems, InTheLongRun
 from deciban.questions.posterior.schema import (
     Density,
     PointMass,
@@ -33,15 +32,22 @@ def answer(request: PosteriorRequest) -> PosteriorAnswer:
     successes, trials, level = request.successes, request.trials, request.level
     prior = priors.resolve(request.prior)
     posterior, log_marginal = priors.update(prior, successes, trials)
-    mean, median, sd, lower, upper = estimate(posterior, level)
-    mode, region = mode_and_region(posterior, level)
+    rate = AmongItems(posterior, request) if request.population else InTheLongRun(posterior)
+    mean, median, sd, lower, upper = rate.estimate(level)
+    mode, region = rate.mode_and_region(level)
     prior_size = effective_sample_size(prior)
+    is_census = request.population == trials
+    warnings = [] if is_census else caveats.about_prior(trials, log_marginal, prior_size)
+    counts, subject = wording.counts(successes, trials), wording.subject(request.population)
     return PosteriorAnswer(
-        summary=(
-            f"From {wording.counts(successes, trials)}, the rate is about "
-            f"{wording.rate_with_interval(mean, lower, upper, level)}, assuming {wording.prior(request.prior)}."
+        summary=wording.sentences(f"{subject} is {wording.rate(mean)}", f"every one was checked: {counts}")
+        if is_census
+        else wording.sentences(
+            f"{subject} is about {wording.estimate(mean, lower, upper, level)}",
+            f"this is from {counts}, assuming {wording.prior(request.prior)}",
+            caveats.caution(warnings),
         ),
-        warnings=caveats.about_prior(trials, log_marginal, prior_size),
+        warnings=warnings,
         successes=successes,
         trials=trials,
         mean=mean,
@@ -55,24 +61,26 @@ def answer(request: PosteriorRequest) -> PosteriorAnswer:
         prior_effective_sample_size=finite(prior_size),
         quantiles=None
         if request.quantiles is None
-        else [_quantile(posterior, each) for each in request.quantiles],
-        tails=None if request.tails is None else [_tail(posterior, value) for value in request.tails],
+        else [Quantile(each, rate.quantile(each)) for each in request.quantiles],
+        tails=None if request.tails is None else [_tail(rate, value) for value in request.tails],
         predictive=None if request.future_trials is None else _predictive(posterior, request.future_trials),
         support_interval=_support(prior, request, request.support_factor) if request.support_factor else None,
         density=_density(prior, posterior, request.density_points) if request.density_points else None,
         prior=request.prior,
         level=level,
         support_factor=request.support_factor,
+        population=request.population,
     )
 
 
 def answer_batch(request: PosteriorBatchRequest) -> PosteriorBatchAnswer:
-    rows = Rows(request)
-    columns = estimate_rows(priors.resolve(request.prior), rows.successes, rows.trials, request.level)
+    rows, prior = Rows(request), priors.resolve(request.prior)
+    columns = estimate_rows(prior, rows.successes, rows.trials, request.level)
     errors = rows.errors(columns[0])
     mean, median, sd, lower, upper = map(column, columns)
+    warnings = about_weight(rows.trials, effective_sample_size(prior))
     return PosteriorBatchAnswer(
-        **heading(rows.count, errors, each_alone(wording.prior(request.prior))),
+        **heading(rows.count, errors, each_alone(wording.prior(request.prior)), warnings),
         mean=mean,
         median=median,
         sd=sd,
@@ -83,14 +91,8 @@ def answer_batch(request: PosteriorBatchRequest) -> PosteriorBatchAnswer:
     )
 
 
-def _quantile(posterior: Prior, probability: float) -> Quantile:
-    if probability in (0, 1):
-        return Quantile(probability, build.bounds(posterior)[int(probability)])
-    return Quantile(probability, quantile(posterior, probability, 1 - probability))
-
-
-def _tail(posterior: Prior, value: float) -> Tail:
-    below, above, log_below, log_above = algebra.tails(posterior, value)
+def _tail(rate: AmongItems | InTheLongRun, value: float) -> Tail:
+    below, above, log_below, log_above = rate.tails(value)
     return Tail(value, below, above, finite(log_below), finite(log_above))
 
 

@@ -4,9 +4,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from deciban.core.population.total import Total
 from deciban.plots import scales, text
-from deciban.plots.canvas import BLUE, GREEN
+from deciban.plots.canvas import BLUE, GREEN, GREY, legend
 from deciban.plots.densities import before_and_after
+from deciban.plots.population import POINTS, PopulationPanel
 from deciban.plots.shapes import Beliefs
 from deciban.questions.common import priors
 from deciban.questions.common.curves import before_and_after_curves, bulk, framed, posterior_of
@@ -17,15 +19,23 @@ _VISIBLE_SHARE = 1e-4
 
 
 def draw(figure: Figure, request: PosteriorRequest, answer: PosteriorAnswer) -> str:
-    beliefs = curves(answer)
-    panels, more = before_and_after(figure, beliefs, *([1.8] if answer.predictive else []))
-    interval = answer.equal_tailed_interval
-    panels[0].interval(beliefs.posterior, interval, answer.level, BLUE)
-    for panel in panels:
-        panel.finish()
+    interval, more_inches = answer.equal_tailed_interval, [1.8] if answer.predictive else []
+    if answer.population:
+        total = Total(posterior_of(answer), answer.successes, answer.trials, answer.population)
+        items = PopulationPanel(figure, answer.population, *total.probabilities(POINTS), [], *more_inches)
+        is_inside, more = (interval.lower <= items.rates) & (items.rates <= interval.upper), items.more
+        items.fill(is_inside, color=BLUE, alpha=0.7, label=text.credible(answer.level))
+        items.fill(~is_inside, color=GREY, alpha=0.5, label="Outside it")
+        legend(items.axes)
+    else:
+        beliefs = curves(answer)
+        panels, more = before_and_after(figure, beliefs, *more_inches)
+        panels[0].interval(beliefs.posterior, interval, answer.level, BLUE)
+        for panel in panels:
+            panel.finish()
     if answer.predictive:
         _forecast(more[0], answer.predictive)
-    return f"The rate is about {text.estimate(answer.mean, interval, answer.level)}"
+    return f"The rate is about {text.rate(answer.mean, interval, answer.level)}"
 
 
 def _forecast(axes: Axes, predictive: Predictive) -> None:

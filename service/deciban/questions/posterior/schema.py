@@ -5,14 +5,16 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
+from deciban.questions.common.population import DrawnCounts
 from deciban.schemas.answers import CountedAnswer, Interval, Output
 from deciban.schemas.base import Input, Request
 from deciban.schemas.batch import MAX_ROWS, BatchAnswer, CountColumns, NumberColumn
-from deciban.schemas.common import Counts, Level, Rate, check_length, whole_number
+from deciban.schemas.common import Level, Rate, check_length, field_error, whole_number
 from deciban.schemas.priors import UNIFORM, PriorSpec
 
 MAX_LIST_LENGTH = 1000
 MAX_QUANTILE_WORK = 50_000
+MAX_POPULATION_WORK = 2_000
 MAX_MIXTURE_BATCH_WORK = 4_000_000
 MAX_LONG_TAILED_ROWS = 200_000
 
@@ -23,7 +25,7 @@ class PosteriorAssumptions(Input):
     level: Level = 0.95
 
 
-class PosteriorRequest(PosteriorAssumptions, Counts, Request):
+class PosteriorRequest(PosteriorAssumptions, DrawnCounts, Request):
     """Counts, and what to report about their rate."""
 
     quantiles: Annotated[list[Rate], Field(max_length=MAX_LIST_LENGTH)] | None = None
@@ -39,11 +41,24 @@ class PosteriorRequest(PosteriorAssumptions, Counts, Request):
 
     @model_validator(mode="after")
     def _work_fits(self) -> Self:
-        if self.quantiles:
+        if self.population:
+            self._check_population(self.population)
+        elif self.quantiles:
             check_length("quantiles", len(self.quantiles), MAX_QUANTILE_WORK // self.prior.effort())
         return self
 
+    def _check_population(self, population: int) -> None:
+        for field in ("density_points", "support_factor"):
+            if getattr(self, field):
+                raise field_error(field, f"The rate of a `population` has no density. Leave out `{field}`.")
+        if (self.future_trials or 0) > (unseen := population - self.trials):
+            raise field_error("future_trials", f"Only {unseen:,} items of the `population` are left to draw.")
+        for field in ("quantiles", "tails"):
+            check_length(field, len(getattr(self, field) or ()), MAX_POPULATION_WORK // self.prior.effort())
+
     def seconds(self) -> float:
+        if self.population:
+            return 2e-3 * self.prior.effort() * (3 + len(self.quantiles or ()) + len(self.tails or ()))
         steps = 50 + 5 * len(self.quantiles or ()) + 3 * len(self.tails or ())
         return 5e-7 * self.prior.effort() * (steps + (self.future_trials or 0) + (self.density_points or 0))
 
@@ -149,6 +164,8 @@ class PosteriorAnswer(CountedAnswer):
     level: Level
     support_factor: float | None
     """The factor asked for."""
+    population: int | None
+    """The number of items whose rate this is, if it was given. `posterior` is then of the process behind them."""
 
 
 class PosteriorBatchRequest(PosteriorAssumptions, CountColumns):

@@ -5,11 +5,14 @@ import math
 import numpy as np
 
 from deciban.core.evidence import TIE
+from deciban.core.priors.moments import effective_sample_size
 from deciban.core.sequential import monitor
 from deciban.questions.common import caveats, priors, wording
 from deciban.questions.common.evidence import INFINITE_LOG, finite
+from deciban.questions.common.fairness import prior_phrase
 from deciban.questions.sequential.schema import LookAnswer, SequentialAnswer, SequentialRequest
 from deciban.schemas.answers import Caveat, Interval
+from deciban.schemas.priors import PriorSpec
 
 _EVIDENCE_FELL_BACK = Caveat(
     "evidence_fell_back",
@@ -19,12 +22,18 @@ _EVIDENCE_FELL_BACK = Caveat(
 _PRIOR_RULED_OUT = Caveat(
     "prior_ruled_out", "The data rule out `prior`, so from there on the e-value is 0 and can reject no rate."
 )
+_CAUTIONS = caveats.CAUTIONS | {
+    "evidence_fell_back": "the evidence has since fallen back, so check whether the rate drifted",
+    "prior_ruled_out": "the data rule it out, so it can reject nothing more",
+}
 
 
 def answer(request: SequentialRequest) -> SequentialAnswer:
     successes, trials = request.totals()
+    spec = request.alternative()
+    prior = priors.resolve(spec)
     log_e_values, p_values, lowers, uppers = monitor(
-        priors.resolve(request.prior),
+        prior,
         np.array(successes, dtype=float),
         np.array(trials, dtype=float),
         request.null_value,
@@ -40,6 +49,9 @@ def answer(request: SequentialRequest) -> SequentialAnswer:
     warnings = [caveats.NO_DATA] if trials[-1] == 0 else [_PRIOR_RULED_OUT] if last == -math.inf else []
     if rejected_at is not None and last < needed:
         warnings.append(_EVIDENCE_FELL_BACK)
+    # A point is a claim to test, and not an estimate for the data to move.
+    if spec.type != "point":
+        warnings += caveats.about_weight(trials[-1], effective_sample_size(prior))
     shown = [finite(min(each, INFINITE_LOG)) for each in log_e_values]
     looks = list(
         map(
@@ -53,7 +65,11 @@ def answer(request: SequentialRequest) -> SequentialAnswer:
         )
     )
     return SequentialAnswer(
-        summary=_summary(request, looks, rejected_at),
+        summary=wording.sentences(
+            finding(request, looks, rejected_at),
+            _last_look(request, looks[-1]),
+            _assumption(request, spec, warnings),
+        ),
         warnings=warnings,
         successes=successes[-1],
         trials=trials[-1],
@@ -61,21 +77,33 @@ def answer(request: SequentialRequest) -> SequentialAnswer:
         looks=looks,
         counting=request.counting,
         null_value=request.null_value,
-        prior=request.prior,
+        prior=spec,
         significance_level=request.significance_level,
     )
 
 
-def _summary(request: SequentialRequest, looks: list[LookAnswer], rejected_at: int | None) -> str:
-    last = looks[-1]
-    p_value = f"{last.anytime_p_value:.3g}" if last.anytime_p_value > 1e-300 else "under 1e-300"
+def finding(request: SequentialRequest, looks: list[LookAnswer], rejected_at: int | None) -> str:
+    null = f"a rate of {wording.stated_rate(request.null_value)}"
+    level = f"at the {wording.stated_percent(request.significance_level)} level"
     if rejected_at is None:
-        outcome = "is not rejected, which does not show that it is true"
-    else:
-        then = wording.counts(looks[rejected_at].successes, looks[rejected_at].trials)
-        outcome = f"was rejected at look {rejected_at} (from 0; {then}), so you may stop"
+        so_far = wording.plural(len(looks), "look")
+        return f"{null} is not rejected {level} after {so_far}, which does not show that it is true"
+    then = wording.counts(looks[rejected_at].successes, looks[rejected_at].trials)
+    return f"you may stop: {null} was rejected {level} at look {rejected_at + 1:,} ({then})"
+
+
+def _last_look(request: SequentialRequest, last: LookAnswer) -> str:
+    p_value = f"{last.anytime_p_value:.3g}" if last.anytime_p_value > 1e-300 else "under 1e-300"
+    interval = wording.interval(last.confidence_interval.lower, last.confidence_interval.upper)
     return (
-        f"From {wording.counts(last.successes, last.trials)} (anytime p-value {p_value}), at the "
-        f"{wording.stated_percent(request.significance_level)} level a rate of {request.null_value} {outcome}, "
-        f"assuming that the alternative, {wording.prior(request.prior)}, was chosen before these data."
+        f"with {wording.counts(last.successes, last.trials)} so far, the rate is {interval} "
+        f"({wording.stated_percent(1 - request.significance_level)} confidence, anytime p-value {p_value})"
+    )
+
+
+def _assumption(request: SequentialRequest, spec: PriorSpec, warnings: list[Caveat]) -> str:
+    caution = caveats.caution(warnings, _CAUTIONS)
+    chosen = ", which must have been chosen before these data" if request.prior else ""
+    return (
+        f"the alternative is {prior_phrase(request.prior, spec)}{chosen}{f'; {caution}' if caution else ''}"
     )

@@ -10,6 +10,7 @@ from deciban.plots import scales
 from deciban.plots.canvas import BLUE, GREY, INK, VERMILION, legend, stacked
 from deciban.plots.shapes import Numbers
 from deciban.questions.common import wording
+from deciban.questions.sequential.answer import finding
 from deciban.questions.sequential.schema import SequentialAnswer, SequentialRequest
 
 _MOST_MARKERS = 40
@@ -24,22 +25,11 @@ def draw(figure: Figure, request: SequentialRequest, answer: SequentialAnswer) -
     _e_values(top, answer)
     _intervals(bottom, answer)
     for axes in (top, bottom):
-        scales.linear(
-            axes, "x", scales.around([0, len(answer.looks) - 1]), "Look, counted from 0", whole=True
-        )
+        scales.linear(axes, "x", (0.5, len(answer.looks) + 0.5), "Look", whole=True)
         if answer.rejected_at is not None:
-            axes.axvline(answer.rejected_at, color=INK, linewidth=1, label="First rejection")
+            axes.axvline(answer.rejected_at + 1, color=INK, linewidth=1, label="First rejection")
         legend(axes)
-    null, level = (
-        f"A rate of {answer.null_value}",
-        f"at the {wording.stated_percent(answer.significance_level)} level",
-    )
-    if answer.rejected_at is None:
-        return (
-            f"{null} is not rejected {level}: the anytime p-value is {answer.looks[-1].anytime_p_value:.3g}"
-        )
-    trials = answer.looks[answer.rejected_at].trials
-    return f"{null} is rejected {level} at look {answer.rejected_at:,}, after {trials:,} trials"
+    return wording.sentences(finding(request, answer.looks, answer.rejected_at)).removesuffix(".")
 
 
 def _e_values(axes: Axes, answer: SequentialAnswer) -> None:
@@ -48,17 +38,19 @@ def _e_values(axes: Axes, answer: SequentialAnswer) -> None:
     span = scales.around(np.append(logs.clip(-_LOG_REACH, threshold + _LOG_REACH), [0, threshold]))
     up, marker = scales.logarithmic(axes, span, "E-value"), "o" if len(logs) <= _MOST_MARKERS else ""
     axes.plot(
-        *_thinned(up(logs)), marker=marker, color=BLUE, linewidth=1.4, label="Evidence against the null"
+        *_thinned(up(logs)),
+        marker=marker,
+        color=BLUE,
+        linewidth=1.4,
+        label="Evidence against the rate tested",
     )
     for is_off, edge, arrow in zip((logs < span[0], logs > span[1]), axes.get_ylim(), "v^", strict=True):
         if len(looks := np.flatnonzero(is_off)):
             looks = looks[:: 1 + len(looks) // _MOST_MARKERS]
             axes.plot(
-                looks, np.full(len(looks), edge), arrow, color=BLUE, clip_on=False, label="Off the scale"
+                looks + 1, np.full(len(looks), edge), arrow, color=BLUE, clip_on=False, label="Off the scale"
             )
-    axes.axhline(
-        float(up(threshold)), color=VERMILION, linestyle="--", linewidth=1.3, label="Threshold, 1 / α"
-    )
+    axes.axhline(float(up(threshold)), color=VERMILION, linestyle="--", linewidth=1.3, label="Enough to stop")
     axes.axhline(0, color=GREY, linewidth=0.6)
 
 
@@ -75,22 +67,22 @@ def _intervals(axes: Axes, answer: SequentialAnswer) -> None:
     ).T
     early, looks = int(_EARLY_SHARE * len(lower)), scales.bands(len(lower))
     span = scales.around(np.concatenate([lower[early:], upper[early:], [answer.null_value]]))
-    up = scales.linear(axes, "y", span, "Rate")
+    up = scales.linear(axes, "y", span, "Rate", percent=True)
     ends = up(np.minimum.reduceat(lower, looks)), up(np.maximum.reduceat(upper, looks))
     label = f"{wording.stated_percent(1 - answer.significance_level)} confidence interval"
     if len(looks) <= _MOST_MARKERS:
-        axes.vlines(looks, *ends, color=BLUE, alpha=0.35, linewidth=6, label=label)
-        axes.plot(up(observed), "o", color=BLUE, label="Observed rate")
+        axes.vlines(looks + 1, *ends, color=BLUE, alpha=0.35, linewidth=6, label=label)
+        axes.plot(looks + 1, up(observed), "o", color=BLUE, label="Observed rate")
     else:
-        axes.fill_between(looks, *ends, color=BLUE, alpha=0.25, linewidth=0, label=label)
+        axes.fill_between(looks + 1, *ends, color=BLUE, alpha=0.25, linewidth=0, label=label)
         axes.plot(*_thinned(up(observed)), color=BLUE, linewidth=1.2, label="Observed rate")
     axes.axhline(
-        float(up(answer.null_value)), color=VERMILION, linestyle="--", linewidth=1.3, label="The null"
+        float(up(answer.null_value)), color=VERMILION, linestyle="--", linewidth=1.3, label="The rate tested"
     )
 
 
 def _thinned(values: Numbers) -> tuple[Numbers, Numbers]:
-    """The looks and values of a line that passes through the lowest and the highest value of each band."""
+    """The looks, from 1, and the values of a line that passes through the lowest and the highest value of each band."""
     looks = scales.bands(len(values))
     extremes = np.column_stack([np.fmin.reduceat(values, looks), np.fmax.reduceat(values, looks)])
-    return looks.repeat(2).astype(float), extremes.ravel()
+    return looks.repeat(2) + 1.0, extremes.ravel()

@@ -6,10 +6,11 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from deciban.questions.common.default_prior import centred_on
 from deciban.schemas.answers import CountedAnswer, Interval, Output
 from deciban.schemas.base import Request
 from deciban.schemas.common import MAX_TRIALS, Counts, Fraction, Rate, check_length, field_error
-from deciban.schemas.priors import UNIFORM, PriorSpec
+from deciban.schemas.priors import PriorSpec
 
 MAX_LOOKS = 100_000
 MAX_WORK = 25_600_000
@@ -30,10 +31,13 @@ class SequentialRequest(Request):
     """`cumulative` if each look holds the totals so far, `incremental` if it holds only the new data."""
     null_value: Rate = 0.5
     """The rate to test."""
-    prior: PriorSpec = UNIFORM
-    """The alternative. Any prior keeps the guarantee, if it was chosen before these data."""
+    prior: PriorSpec | None = None
+    """The alternative: by default a wide prior centred on `null_value`. Any will do, if chosen before these data."""
     significance_level: Fraction = 0.05
     """α: the most that the chance of ever rejecting a true null may be."""
+
+    def alternative(self) -> PriorSpec:
+        return self.prior or centred_on(self.null_value)
 
     def totals(self) -> tuple[list[int], list[int]]:
         """The cumulative successes and trials at each look."""
@@ -44,7 +48,7 @@ class SequentialRequest(Request):
 
     @model_validator(mode="after")
     def _looks_fit(self) -> Self:
-        check_length("looks", len(self.looks), MAX_WORK // self.prior.effort())
+        check_length("looks", len(self.looks), MAX_WORK // self.alternative().effort())
         if self.counting == "incremental":
             if sum([look.trials for look in self.looks]) > MAX_TRIALS:
                 raise field_error("looks", "The looks' trials must sum to at most 10^15.")
@@ -52,7 +56,7 @@ class SequentialRequest(Request):
         for index, (earlier, later) in enumerate(pairwise(self.looks), start=1):
             if not 0 <= later.successes - earlier.successes <= later.trials - earlier.trials:
                 message = (
-                    f"Cumulative successes and failures cannot go down, but look {index} has {later.successes} of "
+                    f"Cumulative successes and failures cannot go down, but look {index + 1} has {later.successes} of "
                     f"{later.trials} after {earlier.successes} of {earlier.trials}. If each look holds only new "
                     "data, set `counting` to `incremental`."
                 )
@@ -60,7 +64,7 @@ class SequentialRequest(Request):
         return self
 
     def seconds(self) -> float:
-        return 6e-7 * len(self.looks) * (self.prior.effort() + 8)
+        return 6e-7 * len(self.looks) * (self.alternative().effort() + 8)
 
 
 @dataclass

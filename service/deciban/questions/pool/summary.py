@@ -1,0 +1,73 @@
+"""`/pool`'s answer in three sentences: the rate, whether the samples differ, and what their counts are worth."""
+
+from deciban.questions.common import caveats, fairness, wording
+from deciban.questions.pool.hierarchy import LOG_FACTOR_TO_DIFFER
+from deciban.questions.pool.schema import PoolAnswer, PoolRequest
+
+
+def summary(request: PoolRequest, answer: PoolAnswer, judged: fairness.Judgement) -> str:
+    interval, subject = answer.equal_tailed_interval, f"the {rate_name(request)}"
+    rate = wording.estimate(answer.mean, interval.lower, interval.upper, answer.level)
+    lead = f"{subject} is about {rate}"
+    if request.asks_about_bias():
+        lead, middle = judged.finding(subject), f"it is about {rate}"
+        if answer.heterogeneity:
+            middle += f"; {_differences(answer)}"
+    else:
+        middle = _differences(answer) if answer.heterogeneity else ""
+    basis, caution = _basis(request, answer, judged), caveats.caution(answer.warnings)
+    if request.asks_about_bias() and judged.evidence and judged.evidence.favors not in (None, judged.leader):
+        caution = "that probability comes from the prior, since the data point the other way"
+    return wording.sentences(lead, middle, f"{basis}; {caution}" if caution else basis)
+
+
+def rate_name(request: PoolRequest) -> str:
+    return "median sample's rate" if request.model == "hierarchical" else "overall rate"
+
+
+def samples_differ(answer: PoolAnswer) -> bool:
+    return bool(answer.heterogeneity and (answer.heterogeneity.log_bayes_factor or 0) >= LOG_FACTOR_TO_DIFFER)
+
+
+def _differences(answer: PoolAnswer) -> str:
+    assert answer.heterogeneity
+    samples, log_factor = answer.samples, answer.heterogeneity.log_bayes_factor or 0.0
+    subject = f"the {len(samples):,} samples"
+    if not samples_differ(answer):
+        if -log_factor >= LOG_FACTOR_TO_DIFFER:
+            return f"{subject} look alike, by {wording.factor(log_factor)} to 1"
+        return f"it is not clear whether {subject} share one rate"
+    place = max(
+        range(len(samples)),
+        key=lambda index: samples[index].probability_highest or samples[index].shrunken_mean,
+    )
+    top = samples[place]
+    name = f"'{top.label}'" if top.label else f"sample {place + 1:,}"
+    standing = (
+        "has the highest estimate"
+        if top.probability_highest is None
+        else f"is {wording.percent(top.probability_highest)} likely to be the highest"
+    )
+    return f"{subject} differ, and {name} ({wording.counts(top.successes, top.trials)}) {standing}"
+
+
+def _basis(request: PoolRequest, answer: PoolAnswer, judged: fairness.Judgement) -> str:
+    counts, is_about_bias = wording.counts(answer.successes, answer.trials), request.asks_about_bias()
+    prior = fairness.prior_phrase(request.prior, answer.bias_prior if is_about_bias else answer.prior)
+    if answer.effective_successes is None or answer.effective_trials is None:
+        observed = f", or {wording.rate(answer.successes / answer.trials)}" if answer.trials else ""
+        return f"the observed rate over all samples is {counts}{observed}, and this assumes {prior}"
+    if answer.model == "common":
+        return f"the counts are summed to {counts} as those of one rate, assuming {prior}"
+    summed = answer.summed
+    if is_about_bias:
+        chance = summed.probability_biased if judged.leader == "biased" else 1 - summed.probability_biased
+        shown = f"a probability of {wording.percent(chance, answer.threshold)}"
+    else:
+        shown = wording.interval(summed.equal_tailed_interval.lower, summed.equal_tailed_interval.upper)
+    worth = f"{wording.amount(answer.effective_successes)} of {wording.amount(answer.effective_trials)}"
+    return (
+        f"to allow for variation between samples, {counts} count as {worth}"
+        f"{f', under {prior}' if request.prior else ''}; "
+        f"as repeats of one source (`model: common`) they would give {shown}"
+    )
