@@ -1,7 +1,7 @@
 """`/compare`: which of two rates is higher?"""
 
 from dataclasses import dataclass
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -9,6 +9,16 @@ from deciban.schemas.answers import Answer, Evidence, Interval, Output
 from deciban.schemas.base import Request
 from deciban.schemas.common import MAX_TRIALS, Counts, EvidenceScale, Level, field_error
 from deciban.schemas.priors import UNIFORM, PriorSpec
+
+RatioLimit = Annotated[
+    float,
+    Field(
+        ge=1e-15,
+        le=1e15,
+        description="The ratio of rates to judge against: 0.98 for a guardrail, 0.8 for the four-fifths rule.",
+    ),
+]
+LimitVerdict = Literal["above", "below", "undecided"]
 
 
 class Arm(Counts):
@@ -46,6 +56,16 @@ class Difference(Output):
 
     mean: float
     """The posterior mean."""
+    equal_tailed_interval: Interval
+    """The credible interval."""
+
+
+@dataclass
+class Ratio(Output):
+    """The posterior of a ratio, b over a."""
+
+    median: float
+    """The posterior median: 1.2 is a lift of 20%."""
     equal_tailed_interval: Interval
     """The credible interval."""
 
