@@ -36,7 +36,7 @@ def value_at(table: Table, row: int, place: float) -> float:
 
 @kernel
 def roughness(table: Table, row: int, column: int) -> float:
-    """The size of the last two Chebyshev coefficients of the values from `column` on: a bound on the error, in practice."""
+    """The last two Chebyshev coefficients of the values from `column` on. In practice they bound the error."""
     last = before = 0.0
     for point in range(POINTS):
         share = table[row, WEIGHTS + point] * (table[row, column + point] - table[row, column + POINTS // 2])

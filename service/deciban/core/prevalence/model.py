@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from deciban.core.jit import Column
 from deciban.core.prevalence import panels, region, summary
 from deciban.core.prevalence.likelihood import Likelihood
@@ -13,11 +15,14 @@ class TrueRate:
     """`sides` has the log probabilities of the positives. Nothing else has a meaning if their total is −∞."""
 
     def __init__(
-        self, prior: Prior, data: Likelihood, level: float, fair: tuple[float, float] = (0.0, 1.0)
+        self, prior: Prior, data: Likelihood, level: float = 0.95, fair: tuple[float, float] = (0.0, 1.0)
     ) -> None:
-        self._prior, self._level = prior, level
+        self.prior, self._level = prior, level
         self._panels = panels.tabulate(prior, data, *fair, (1 - level) / 2)
         self.sides = summary.normalise(self._panels)
+
+    def log_odds_outside(self) -> float:
+        return float(np.logaddexp(self.sides.below, self.sides.above)) - self.sides.within
 
     def mean_and_sd(self) -> tuple[float, float]:
         return summary.mean_and_sd(self._panels)
@@ -31,7 +36,7 @@ class TrueRate:
 
     def point_masses(self) -> dict[float, float]:
         masses: dict[float, float] = {}
-        if build.point_masses(self._prior):
+        if build.point_masses(self.prior):
             points = self._panels[self._panels[:, panels.START] == self._panels[:, panels.END]]
             for rate, log_mass in points[:, [panels.START_RATE, panels.LOG_MASS]].tolist():
                 masses[rate] = masses.get(rate, 0.0) + math.exp(log_mass)
@@ -45,7 +50,7 @@ class TrueRate:
                 points.append(rate)
         pieces = region.densest_rates(self._panels, wanted, median) if wanted > 1e-12 or not points else []
         if pieces and pieces[0][0] <= self._panels[0, panels.START_RATE]:
-            pieces[0] = build.bounds(self._prior)[0], pieces[0][1]  # The panels stop where the mass does.
+            pieces[0] = build.bounds(self.prior)[0], pieces[0][1]  # The panels stop where the mass does.
         apart = [(rate, rate) for rate in points if not any(low <= rate <= high for low, high in pieces)]
         return sorted(pieces + apart)
 

@@ -1,4 +1,4 @@
-"""The highest-density region of the true rate: point masses first, heaviest first, and then every rate above a height."""
+"""The densest true rates: all those above the height at which they hold a given mass."""
 
 import math
 

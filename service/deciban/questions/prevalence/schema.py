@@ -1,0 +1,169 @@
+"""`/prevalence`: what is the true rate, seen through an imperfect test or judge?"""
+
+import math
+from dataclasses import dataclass
+from typing import Annotated, Any, Self
+
+from pydantic import Discriminator, Field, Tag, model_validator
+
+from deciban.schemas.answers import CountedAnswer, Evidence, Interval, Verdict
+from deciban.schemas.base import Request
+from deciban.schemas.common import (
+    Count,
+    Counts,
+    EvidenceScale,
+    FairInterval,
+    Fraction,
+    Level,
+    Rate,
+    Threshold,
+    field_error,
+)
+from deciban.schemas.priors import UNIFORM, PriorSpec
+
+MAX_ACCURACY_WORK = 64
+_QUICK_TRIALS = 2**18
+
+
+class ValidationCounts(Counts):
+    """How a test did on items whose truth was known. Its accuracy has a uniform prior before them."""
+
+    successes: Count
+    """How many it got right."""
+    trials: Count
+    """How many it was tried on."""
+
+
+def _form(accuracy: Any) -> str | None:
+    if isinstance(accuracy, dict):
+        return "as_prior" if "type" in accuracy else "ValidationCounts"
+    if isinstance(accuracy, int | float):
+        return "as_number"
+    return (
+        "ValidationCounts"
+        if isinstance(accuracy, Counts)
+        else "as_prior"
+        if hasattr(accuracy, "type")
+        else None
+    )
+
+
+AccuracySpec = Annotated[
+    Annotated[Rate, Tag("as_number")]
+    | Annotated[ValidationCounts, Tag("ValidationCounts")]
+    | Annotated[PriorSpec, Tag("as_prior")],
+    Discriminator(
+        _form,
+        custom_error_type="not_an_accuracy",
+        custom_error_message="Input should be a number from 0 to 1, `successes` and `trials`, or a prior",
+    ),
+]
+
+
+def _effort(accuracy: AccuracySpec) -> int:
+    return 1 if isinstance(accuracy, int | float | Counts) else accuracy.effort()
+
+
+def _components(accuracy: AccuracySpec) -> int:
+    return len(getattr(accuracy, "components", [accuracy]))
+
+
+class PrevalenceRequest(Counts, Request):
+    """A test's positives, and what is known of its accuracy."""
+
+    successes: Count
+    """How many items the test called positive."""
+    trials: Count
+    """How many items were tested."""
+    sensitivity: AccuracySpec
+    """How often it calls a true case positive: a known number, a validation study's counts, or a prior."""
+    specificity: AccuracySpec
+    """How often it calls any other item negative, in the same three forms."""
+    prior: PriorSpec | None = None
+    """What was believed about the true rate. By default uniform, but centred on `fair_interval` for bias figures."""
+    level: Level = 0.95
+    fair_interval: FairInterval | None = None
+    """The true rates that count as fair. Without it there are no bias figures."""
+    prior_probability_biased: Fraction | None = None
+    """Rescales the prior's mass outside the fair interval to this, for the bias figures: 0.5 for even odds."""
+    threshold: Threshold = None
+    evidence_scale: EvidenceScale = "lee_wagenmakers"
+
+    @model_validator(mode="after")
+    def _is_answerable(self) -> Self:
+        for field in ("threshold", "prior_probability_biased"):
+            if getattr(self, field) and not self.fair_interval:
+                raise field_error(field, f"`{field}` needs a `fair_interval` to judge the true rate against.")
+        if self._accuracy_work() > MAX_ACCURACY_WORK:
+            message = "The priors of `sensitivity` and `specificity` have too many components between them. Use fewer."
+            raise field_error("sensitivity" if _components(self.sensitivity) > 1 else "specificity", message)
+        return self
+
+    def _accuracy_work(self) -> int:
+        """Each component of one is summed against each component of the other."""
+        first, second = self.sensitivity, self.specificity
+        return _effort(first) * _components(second) + _effort(second) * _components(first)
+
+    def estimate_prior(self) -> PriorSpec:
+        return self.prior or UNIFORM
+
+    def seconds(self) -> float:
+        work, rates = self._accuracy_work(), 1 + 0.5 * (_components(self.estimate_prior()) - 1)
+        rates *= 2 if self.fair_interval else 1
+        is_walked = all(
+            isinstance(each, int | float | Counts) for each in (self.sensitivity, self.specificity)
+        )
+        if is_walked and self.trials <= _QUICK_TRIALS:
+            return rates * (4e-4 + 6e-6 * math.sqrt(self.trials))
+        return (2e-3 * work + 5e-4 * rates) * math.log(self.trials + 2)
+
+
+@dataclass
+class PrevalenceAnswer(CountedAnswer):
+    """The true rate. The bias figures are null without a `fair_interval`."""
+
+    mean: Annotated[float, Field(title="True rate")]
+    """The posterior mean of the true rate."""
+    median: float
+    """Its posterior median."""
+    sd: float
+    """Its posterior standard deviation."""
+    equal_tailed_interval: Interval
+    """The credible interval with equal mass left out on each side."""
+    highest_density_region: list[Interval]
+    """Point masses first, heaviest first, then the densest rates, until they hold `level`."""
+    uncorrected_rate: float | None
+    """The share of the items that tested positive; null if there are none."""
+    log_marginal_likelihood: float
+    """The log probability of the counts under the prior and the test's accuracy."""
+    probability_biased: float | None
+    """The posterior probability of a true rate outside the fair interval."""
+    prior_probability_biased: float | None
+    """That probability before the data."""
+    evidence: Evidence | None
+    """`biased` against `fair`; also null if the prior rules one out."""
+    verdict: Verdict | None
+    """The side whose probability reaches `threshold` and that the data favour enough; null without one."""
+    probability_fair: float | None
+    """The posterior probability of a true rate in the fair interval."""
+    probability_below: float | None
+    """The posterior probability of a true rate below the fair interval."""
+    probability_above: float | None
+    """The posterior probability of a true rate above the fair interval."""
+    log_probability_biased: float | None
+    """The log of `probability_biased`; also null for exactly 0."""
+    log_probability_fair: float | None
+    """The log of `probability_fair`; also null for exactly 0."""
+    sensitivity: AccuracySpec
+    """The sensitivity assumed."""
+    specificity: AccuracySpec
+    """The specificity assumed."""
+    prior: PriorSpec
+    """The prior behind the estimates."""
+    bias_prior: PriorSpec | None
+    """The prior behind the bias figures."""
+    fair_interval: FairInterval | None
+    """The true rates that counted as fair."""
+    level: Level
+    threshold: Threshold
+    evidence_scale: EvidenceScale
