@@ -1,0 +1,133 @@
+"""Quantiles of an arm's rate of events, or of the difference of two.
+
+Each is the expected total, which is Gamma, times a function of the independent effect. So its distribution function
+is the effect's, averaged over the total, by a Gauss rule between the breaks of both.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from deciban.core.experiments import distribution
+from deciban.core.experiments.distribution import BEFORE, HIGH, LOW, Point
+from deciban.core.jit import Column, Table, entry, inlined, kernel
+from deciban.core.numerics import search
+from deciban.core.numerics.search import AccuracyError
+from deciban.core.numerics.special import rough_normal_score
+
+_ROOTS, _WEIGHTS = np.polynomial.legendre.leggauss(8)
+# Mass this far, in logs, below the quantile's tail is left out.
+_DEPTH = 17.0
+_FALL = 6.0
+_LONGEST = 2.0
+_MAX_BREAKS = 200
+_RANGE = 600.0
+
+
+class Share(NamedTuple):
+    """(low + high × ratio) / (first + second × ratio), which rises with the ratio: a rate for each expected event."""
+
+    low: float
+    high: float
+    first: float
+    second: float
+
+
+@inlined
+def _share_at(share: Share, effect: float) -> float:
+    if effect > 0:
+        inverse = math.exp(-effect)
+        return (share.low * inverse + share.high) / (share.first * inverse + share.second)
+    return (share.low + share.high * math.exp(effect)) / (share.first + share.second * math.exp(effect))
+
+
+@kernel
+def _total_breaks(shape: float, depth: float) -> Column:
+    """Where to cut the range of u, the log of the total over its mean. Its log density is shape × (u − eᵘ + 1)."""
+    breaks, lowest, highest = np.zeros(2 * _MAX_BREAKS), _MAX_BREAKS, _MAX_BREAKS
+    for side in (-1, 1):
+        index, place = _MAX_BREAKS, 0.0
+        while shape * (math.expm1(place) - place) < depth:
+            slope = shape * abs(math.expm1(place))
+            length = 2 * _FALL / (slope + math.sqrt(slope**2 + 2 * shape * math.exp(place) * _FALL))
+            index, place = index + side, place + side * min(length, _LONGEST * max(0.5, -0.5 * place))
+            breaks[index] = place
+        lowest, highest = min(lowest, index), max(highest, index)
+    return breaks[lowest : highest + 1]
+
+
+@kernel
+def _distribution_at(table: Table, edges: Column, share: Share, shape: float, breaks: Column, value: float) -> Point:
+    """`value` is the rate over the total's mean, and `edges` are the shares at the ends of the table's stretches."""
+    # As the total grows, the share that gives this value moves towards 0, and so through the edges in order.
+    step = -1 if value > 0 else 1
+    start, stop = breaks[0], 1
+    row = np.searchsorted(edges, value * math.exp(-start)) - 1
+    weight_sum = below = density = 0.0
+    while stop < len(breaks):
+        edge = row + (step > 0)
+        is_ahead = 0 <= edge < len(edges) and edges[edge] * value > 0
+        crossing = max(math.log(value / edges[edge]), start) if is_ahead else math.inf
+        end = min(crossing, breaks[stop])
+        for node in range(len(_ROOTS)):
+            place = start + 0.5 * (end - start) * (_ROOTS[node] + 1)
+            growth = math.expm1(place)
+            weight = (end - start) * _WEIGHTS[node] * math.exp(shape * (place - growth))
+            weight_sum += weight
+            if row >= len(table):
+                below += weight
+            elif row >= 0:
+                shrinking = 1 / (1 + growth) if place > -1 else math.exp(-place)
+                over_low = value * shrinking * share.first - share.low
+                under_high = share.high - value * shrinking * share.second
+                is_inside = over_low > 0 and under_high > 0
+                effect = math.log(over_low / under_high) if is_inside else math.copysign(math.inf, -under_high)
+                point = distribution.at(table, row, effect)
+                below += weight * point.below
+                if is_inside:
+                    density += weight * point.density * shrinking * (share.first / over_low + share.second / under_high)
+        if crossing < breaks[stop]:
+            row += step
+        else:
+            stop += 1
+        start = end
+    return Point(below / weight_sum, density / weight_sum)
+
+
+@entry
+def lower_quantile(table: Table, share: Share, shape: float, tail: float) -> float:
+    """Of Gamma(shape) × share. `table` is the effect's distribution."""
+    negligible = tail * math.exp(-_DEPTH)
+    first = max(np.searchsorted(table[:, BEFORE], negligible) - 1, 0)
+    table = table[first : max(np.searchsorted(table[:, BEFORE], 1 - negligible), first + 1)]
+    edges = np.empty(len(table) + 1)
+    for index in range(len(edges)):
+        edges[index] = _share_at(share, table[index, LOW] if index < len(table) else table[-1, HIGH])
+    breaks = _total_breaks(shape, _DEPTH - math.log(tail))
+
+    middle = _share_at(share, distribution.quantile(table, 0.5))
+    end, score = _share_at(share, distribution.quantile(table, tail)), rough_normal_score(tail, 1 - tail)
+    if share.low and share.high:
+        guess = middle - math.hypot(middle - end, score * middle / math.sqrt(shape))
+        unit = 1e-3 * (middle - guess)
+    else:
+        spread = math.hypot(math.log(end / middle), score / math.sqrt(shape))
+        guess = middle * math.exp(-math.copysign(spread, middle))
+        unit = 1e-30 * abs(guess)
+    if not unit > 1e-290:  # Both the quantile and the guess are lost beside the other arm's rate.
+        return 0.0
+    hunt = search.begin(-_RANGE, _RANGE, math.asinh(guess / unit))
+    for _ in range(search.MAX_STEPS):
+        value = unit * math.sinh(hunt.point)
+        point = _distribution_at(table, edges, share, shape, breaks, value)
+        reached = rough_normal_score(point.below, 1 - point.below) if 0 < point.below < 1 else math.nan
+        # Newton's step on the scale of normal scores, which is nearly straight.
+        height = math.exp(-0.5 * reached**2) / math.sqrt(2 * math.pi)
+        slope = point.density * unit * math.cosh(hunt.point)
+        if abs(point.below - tail) < 1e-4 * tail and slope > 0:
+            return shape * unit * math.sinh(hunt.point + (tail - point.below) / slope)
+        if search.is_exhausted(hunt):
+            return shape * value
+        hunt = search.advance(hunt, point.below > tail, (score - reached) * height / slope)
+    raise AccuracyError("A quantile of a rate was not found.")

@@ -1,0 +1,71 @@
+"""How many trials an A/B test needs, for the classical test and for the monitor."""
+
+import math
+from statistics import NormalDist
+
+lazy from scipy.optimize import brentq
+
+from deciban.core.experiments.hypergeometric import Cells, central_table
+from deciban.core.experiments.plan import Design, outlook
+
+_NORMAL = NormalDist()
+# The search runs over the expected normal score at the end, in which the power's own score is nearly straight.
+_LEAST_SCORE, _USUAL_SCORE = 0.3, 5.0
+_SURE = 1e-7
+
+
+class Truth:
+    """Two true rates and a split, beside the rates of the limit's odds ratio that are most like them."""
+
+    def __init__(self, a_rate: float, b_rate: float, share_b: float, limit: float) -> None:
+        share_a = 1 - share_b
+        self.cells = Cells(share_b * b_rate, share_b * (1 - b_rate), share_a * a_rate, share_a * (1 - a_rate))
+        self.effect = math.log(b_rate / a_rate * (1 - a_rate) / (1 - b_rate) / limit)
+        self._null = central_table(self.cells, limit)
+        smallest = min(range(4), key=self._null.__getitem__)
+        # Every cell is this far from the null's, since the two tables have the same margins.
+        self._excess = (self.cells[smallest] - self._null[smallest]) * _SIGNS[smallest]
+        self._null_variance = 1 / sum(1 / cell for cell in self._null)
+
+    def fixed_trials(self, power: float, significance: float) -> float:
+        """Both arms' trials for the two-sided score test, which at a limit of 1 is the pooled z test."""
+        null = self._null
+        b_share = self._null_variance * (1 / null.b_successes + 1 / null.b_failures)
+        sd = math.sqrt(self._variance(b_share, 1 - b_share))
+        needed = -_NORMAL.inv_cdf(significance / 2) * math.sqrt(self._null_variance) + _NORMAL.inv_cdf(power) * sd
+        return (needed / self._excess) ** 2
+
+    def design(self, scale: float, expected: float, significance: float, looks: int) -> Design:
+        changes = [sign * self._excess / cell for sign, cell in zip(_SIGNS, self._null, strict=True)]
+        logs = [math.log1p(change) for change in changes]
+        deviance = 2 * sum(map(_deviance, self._null, changes, logs))
+        sd = math.sqrt(self._variance(logs[0] - logs[1], logs[2] - logs[3]) / deviance)
+        return Design(self.effect, deviance, sd, scale, expected, significance, looks)
+
+    def _variance(self, b_weight: float, a_weight: float) -> float:
+        """Of a weighted sum of the two arms' successes, for each trial."""
+        cells = self.cells
+        return b_weight**2 / (1 / cells.b_successes + 1 / cells.b_failures) + a_weight**2 / (
+            1 / cells.a_successes + 1 / cells.a_failures
+        )
+
+
+_SIGNS = (1, -1, -1, 1)
+
+
+def _deviance(cell: float, change: float, log: float) -> float:
+    return cell * (change**2 * (0.5 - change / 6) if abs(change) < 1e-5 else (1 + change) * log - change)
+
+
+def monitored_trials(design: Design, power: float) -> float:
+    """Both arms' trials for the monitor to reach this power."""
+    target = _NORMAL.inv_cdf(power)
+
+    def surplus(score: float) -> float:
+        reached = outlook(design, score**2 / design.deviance).power
+        return _NORMAL.inv_cdf(min(max(reached, _SURE), 1 - _SURE)) - target
+
+    low, high = _LEAST_SCORE, _USUAL_SCORE
+    while surplus(high) < 0:
+        low, high = high, 2 * high
+    return float(brentq(surplus, low, high, xtol=1e-6)) ** 2 / design.deviance
