@@ -11,8 +11,12 @@ from scipy import integrate, optimize, special, stats
 def table_log_likelihood(b_successes, b_failures, a_successes, a_failures):
     """A function of the log odds ratio, up to a constant, by enumerating the tables with these margins."""
     down, up = np.arange(min(b_successes, a_failures)), np.arange(min(b_failures, a_successes))
-    rises = np.log((b_failures - up) / (b_successes + up + 1.0) * (a_successes - up) / (a_failures + up + 1.0))
-    falls = np.log((b_successes - down) / (b_failures + down + 1.0) * (a_failures - down) / (a_successes + down + 1.0))
+    rises = np.log(
+        (b_failures - up) / (b_successes + up + 1.0) * (a_successes - up) / (a_failures + up + 1.0)
+    )
+    falls = np.log(
+        (b_successes - down) / (b_failures + down + 1.0) * (a_failures - down) / (a_successes + down + 1.0)
+    )
     logs = np.concatenate([falls.cumsum()[::-1], [0.0], rises.cumsum()])
     shifts = np.arange(-len(down), len(up) + 1)
 
@@ -120,5 +124,7 @@ def rate_below(posterior, share, shape, value):
         return share(effect) * total - value
 
     totals, far = stats.gamma.ppf([1e-9, 1e-3, 0.5, 1 - 1e-3, 1 - 1e-9], shape), posterior.cuts[-1]
-    cuts = [optimize.brentq(gap, -far, far, (each,)) for each in totals if gap(-far, each) * gap(far, each) < 0]
+    cuts = [
+        optimize.brentq(gap, -far, far, (each,)) for each in totals if gap(-far, each) * gap(far, each) < 0
+    ]
     return posterior.mean(chance, cuts=cuts)

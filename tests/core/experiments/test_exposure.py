@@ -2,10 +2,10 @@ import math
 
 import numpy as np
 import pytest
-from effect_oracle import Posterior, events_log_likelihood, rate_below
 from scipy import special
 
 from deciban.core.experiments.exposure import Events, compare
+from tests.core.experiments.effect_oracle import Posterior, events_log_likelihood, rate_below
 
 
 def hard_events():

@@ -2,12 +2,12 @@ import math
 
 import numpy as np
 import pytest
-from effect_oracle import Posterior, looks_log_likelihood, table_score
 from scipy import special
 
 from deciban.core.experiments.effect_prior import bessel_factor
 from deciban.core.experiments.hypergeometric import Cells, score
 from deciban.core.experiments.monitor import monitor
+from tests.core.experiments.effect_oracle import Posterior, looks_log_likelihood, table_score
 
 
 def run(looks, limit=1.0, scale=0.5, expected=0.0, significance=0.05):
@@ -97,7 +97,11 @@ def test_ten_thousand_pairs_are_a_coin_tossed_at_each_disagreement():
         wins, losses = (b > a)[: look + 1].sum(), (a > b)[: look + 1].sum()
 
         def log_likelihood(effect, wins=wins, losses=losses):
-            return wins * special.log_expit(effect) + losses * special.log_expit(-effect) + (wins + losses) * math.log(2)
+            return (
+                wins * special.log_expit(effect)
+                + losses * special.log_expit(-effect)
+                + (wins + losses) * math.log(2)
+            )
 
         assert course.log_e_value[look] == pytest.approx(Posterior(log_likelihood, 0.5).log_factor, abs=1e-9)
         assert course.likeliest[look] == pytest.approx(math.log(wins / losses), abs=1e-10)

@@ -14,7 +14,9 @@ from deciban.core.numerics.search import AccuracyError
 # A row: a stretch's lowest and highest effect, the mass before it, and the mass up to a place in it from −1 to 1.
 LOW, HIGH, BEFORE, _POWERS = 0, 1, 2, 3
 
-_TO_LEGENDRE = np.ascontiguousarray(legendre.legvander(legendre.leggauss(NODES)[0], NODES - 1) * (np.arange(NODES) + 0.5))
+_TO_LEGENDRE = np.ascontiguousarray(
+    legendre.legvander(legendre.leggauss(NODES)[0], NODES - 1) * (np.arange(NODES) + 0.5)
+)
 _TO_INTEGRAL = np.array(
     [
         np.pad(legendre.leg2poly(legendre.legint(np.eye(order + 1)[order], lbnd=-1)), (0, NODES - 1 - order))

@@ -58,7 +58,9 @@ def _total_breaks(shape: float, depth: float) -> Column:
 
 
 @kernel
-def _distribution_at(table: Table, edges: Column, share: Share, shape: float, breaks: Column, value: float) -> Point:
+def _distribution_at(
+    table: Table, edges: Column, share: Share, shape: float, breaks: Column, value: float
+) -> Point:
     """`value` is the rate over the total's mean, and `edges` are the shares at the ends of the table's stretches."""
     # As the total grows, the share that gives this value moves towards 0, and so through the edges in order.
     step = -1 if value > 0 else 1
@@ -82,11 +84,18 @@ def _distribution_at(table: Table, edges: Column, share: Share, shape: float, br
                 over_low = value * shrinking * share.first - share.low
                 under_high = share.high - value * shrinking * share.second
                 is_inside = over_low > 0 and under_high > 0
-                effect = math.log(over_low / under_high) if is_inside else math.copysign(math.inf, -under_high)
+                effect = (
+                    math.log(over_low / under_high) if is_inside else math.copysign(math.inf, -under_high)
+                )
                 point = distribution.at(table, row, effect)
                 below += weight * point.below
                 if is_inside:
-                    density += weight * point.density * shrinking * (share.first / over_low + share.second / under_high)
+                    density += (
+                        weight
+                        * point.density
+                        * shrinking
+                        * (share.first / over_low + share.second / under_high)
+                    )
         if crossing < breaks[stop]:
             row += step
         else:

@@ -12,7 +12,16 @@ import numpy as np
 from deciban.core.experiments import distribution, effect_prior
 from deciban.core.experiments.event_rates import Share, lower_quantile
 from deciban.core.experiments.likelihood import Likelihood, new_panels, rise
-from deciban.core.experiments.posterior import DISTANCES, FOR_INTEGRALS, FOR_QUANTILES, MASSES, NODES, Fineness, integrate, new_stretches
+from deciban.core.experiments.posterior import (
+    DISTANCES,
+    FOR_INTEGRALS,
+    FOR_QUANTILES,
+    MASSES,
+    NODES,
+    Fineness,
+    integrate,
+    new_stretches,
+)
 from deciban.core.jit import Table, entry, kernel
 from deciban.core.numerics.special import from_log_odds, log_add
 
@@ -87,7 +96,9 @@ def log_odds_above(events: Events, scale: float, log_limit: float) -> float:
     beyond = _part(likelihood, scale, log_limit, outward, FOR_INTEGRALS)
     rest = _log_mass(likelihood, _part(likelihood, scale, 0.0, -outward, FOR_INTEGRALS), beyond.mode)
     if log_limit:
-        rest = log_add(rest, _log_mass(likelihood, _part(likelihood, scale, 0.0, log_limit, FOR_INTEGRALS), beyond.mode))
+        rest = log_add(
+            rest, _log_mass(likelihood, _part(likelihood, scale, 0.0, log_limit, FOR_INTEGRALS), beyond.mode)
+        )
     return beyond.log_mass - rest if outward > 0 else rest - beyond.log_mass
 
 
@@ -104,8 +115,13 @@ def _mean_and_lead(events: Events, scale: float, mode: float, log_marginal: floa
     Its share of the events can lie far out in the posterior's tail, so the mean is taken as the chance that one
     more event would be b's. `log_marginal` is less the log likelihood at `mode`.
     """
-    likelihood = _likelihood(Events(events.a_events, events.a_exposure, events.b_events + 1, events.b_exposure))
-    above, below = _part(likelihood, scale, 0.0, math.inf, FOR_INTEGRALS), _part(likelihood, scale, 0.0, -math.inf, FOR_INTEGRALS)
+    likelihood = _likelihood(
+        Events(events.a_events, events.a_exposure, events.b_events + 1, events.b_exposure)
+    )
+    above, below = (
+        _part(likelihood, scale, 0.0, math.inf, FOR_INTEGRALS),
+        _part(likelihood, scale, 0.0, -math.inf, FOR_INTEGRALS),
+    )
     origin, lead = _log_share(events, mode) - log_marginal, 0.0
     for stretch in above.stretches:
         for node in range(NODES):
@@ -126,7 +142,10 @@ def _estimate(mean: float, lower: Table, upper: Table, share: Share, shape: floa
 def compare(events: Events, scale: float, ratio_limit: float, level: float) -> Comparison:
     a_events, a_exposure, b_events, b_exposure = events
     likelihood, tail, shape = _likelihood(events), (1 - level) / 2, a_events + b_events + 0.5
-    above, below = _part(likelihood, scale, 0.0, math.inf, FOR_QUANTILES), _part(likelihood, scale, 0.0, -math.inf, FOR_QUANTILES)
+    above, below = (
+        _part(likelihood, scale, 0.0, math.inf, FOR_QUANTILES),
+        _part(likelihood, scale, 0.0, -math.inf, FOR_QUANTILES),
+    )
     log_odds = _log_mass(likelihood, above, below.mode) - below.log_mass
     mode = above.mode if log_odds > 0 else below.mode
     log_marginal = log_add(_log_mass(likelihood, above, mode), _log_mass(likelihood, below, mode))
@@ -135,7 +154,9 @@ def compare(events: Events, scale: float, ratio_limit: float, level: float) -> C
     mirror = distribution.tabulate(above.stretches, share_above, below.stretches, share_below)
 
     b_mean, b_lead = _mean_and_lead(events, scale, mode, log_marginal)
-    a_mean, a_lead = _mean_and_lead(Events(b_events, b_exposure, a_events, a_exposure), scale, -mode, log_marginal)
+    a_mean, a_lead = _mean_and_lead(
+        Events(b_events, b_exposure, a_events, a_exposure), scale, -mode, log_marginal
+    )
     ends = distribution.quantile(effect, tail), -distribution.quantile(mirror, tail)
     return Comparison(
         log_marginal + rise(likelihood, 0.0, mode),

@@ -42,12 +42,17 @@ def central_table(cells: Cells, odds_ratio: float) -> Cells:
     rising_gap, falling_gap = abs(b_successes - a_failures), abs(b_failures - a_successes)
     up = _central_cell(rising + falling, rising_gap, falling_gap, odds_ratio)
     down = _central_cell(rising + falling, falling_gap, rising_gap, 1 / odds_ratio)
-    return Cells(b_successes - rising + up, b_failures - falling + down, a_successes - falling + down, a_failures - rising + up)
+    return Cells(
+        b_successes - rising + up,
+        b_failures - falling + down,
+        a_successes - falling + down,
+        a_failures - rising + up,
+    )
 
 
 @kernel
 def _expanded_mean(cell: float, opposite: float, beside: float, above: float) -> float:
-    """Solves the exact relation mean × opposite − odds × beside × above = (odds − 1) × variance by powers of 1 / variance."""
+    """The means obey cell × opposite − odds × beside × above = (odds − 1) × variance. This expands its root."""
     own, other = 1 / (cell * opposite), 1 / (beside * above)
     own_sum, other_sum = 1 / cell + 1 / opposite, 1 / beside + 1 / above
     variance = 1 / (own_sum + other_sum)
@@ -55,6 +60,15 @@ def _expanded_mean(cell: float, opposite: float, beside: float, above: float) ->
     skew = 1 / cell**2 + 1 / opposite**2 - 1 / beside**2 - 1 / above**2
     first_slope = variance**2 * (2 * first * skew + variance * (own * own_sum + other * other_sum))
     return cell + first * (1 + (first * first + first_slope) / variance)
+
+
+@kernel
+def _summed_backward(room: float, other: float, denominator: float, odds: float, terms: int) -> float:
+    """The continued fraction from its last term, for when its first terms cancel."""
+    mean = 0.0
+    for depth in range(terms - 1, -1, -1):
+        mean = odds * (room - depth) * (other - depth) / (denominator + depth * (1 - 2 * odds) + (1 - odds) * mean)
+    return mean
 
 
 @kernel
@@ -68,10 +82,10 @@ def _smallest_mean(room: float, own_gap: float, other_gap: float, odds: float) -
     other = room + other_gap
     denominator = own_gap + 1 + odds * (room + other - 1)
     inverse = 1 / denominator
-    mean = term = odds * room * other * inverse
+    first = mean = term = odds * room * other * inverse
     for depth in range(1, _MAX_TERMS):
         if depth >= room or abs(term) <= _TOLERANCE * mean:
-            return mean
+            return mean if first < 4 * mean else _summed_backward(room, other, denominator, odds, depth)
         numerator = odds * (1 - odds) * (room - depth) * (other - depth) * inverse
         inverse = 1 / (denominator + depth * (1 - 2 * odds) + numerator)
         term *= -numerator * inverse
@@ -88,7 +102,10 @@ def score(cells: Cells, odds_ratio: float) -> float:
         excess = fused_multiply_add(cells.b_successes, cells.a_failures, -rival) - rounding
         return excess / (cells.b_successes + cells.b_failures + cells.a_successes + cells.a_failures)
     rising, falling = min(cells.b_successes, cells.a_failures), min(cells.b_failures, cells.a_successes)
-    rising_gap, falling_gap = abs(cells.b_successes - cells.a_failures), abs(cells.b_failures - cells.a_successes)
+    rising_gap, falling_gap = (
+        abs(cells.b_successes - cells.a_failures),
+        abs(cells.b_failures - cells.a_successes),
+    )
     room = rising + falling
     if odds_ratio * (0.5 * room + falling_gap) <= 0.5 * room + rising_gap:
         return rising - _smallest_mean(room, rising_gap, falling_gap, odds_ratio)

@@ -27,7 +27,10 @@ _NODE_ODDS = np.exp(np.where(np.arange(TERMS) == TERMS // 2, 0.0, np.cos(_ANGLES
 # Two steps, since their product would amplify rounding a million times.
 _TO_CHEBYSHEV = np.cos(np.outer(_ANGLES, np.arange(TERMS))) * np.where(np.arange(TERMS), 2, 1) / TERMS
 _TO_POWERS = np.array(
-    [np.pad(np.polynomial.chebyshev.cheb2poly(np.eye(order + 1)[order]), (0, TERMS - 1 - order)) for order in range(TERMS)]
+    [
+        np.pad(np.polynomial.chebyshev.cheb2poly(np.eye(order + 1)[order]), (0, TERMS - 1 - order))
+        for order in range(TERMS)
+    ]
 )
 
 

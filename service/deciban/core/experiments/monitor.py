@@ -48,7 +48,9 @@ def _interval_end(likelihood: Likelihood, peak: float, drop: float, side: float)
             return side * math.inf
         moved = effect + side * min(step, PANEL_WIDTH if abs(effect) < LAST_EDGE else _FARTHEST)
         # A step back from far below would cancel the digits of a running sum.
-        height = height + rise(likelihood, effect, moved) if height > 0 else drop + rise(likelihood, peak, moved)
+        height = (
+            height + rise(likelihood, effect, moved) if height > 0 else drop + rise(likelihood, peak, moved)
+        )
         effect = moved
     raise AccuracyError("The interval of the odds ratio was not found.")
 

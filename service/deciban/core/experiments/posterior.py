@@ -31,6 +31,7 @@ PEAK_POWER = 6
 START, END, DISTANCES, MASSES = 0, 1, 2, 2 + NODES
 
 _MAX_STRETCHES = 320
+_JUST_UNDER = 1 - 1e-15
 _ROOTS, _WEIGHTS = np.polynomial.legendre.leggauss(NODES)
 # Shares of a stretch's length, for an ordinary stretch and for one that starts at the peak.
 _PLACES = np.array([(_ROOTS + 1) / 2, ((_ROOTS + 1) / 2) ** PEAK_POWER])
@@ -92,16 +93,17 @@ def mode_of(likelihood: Likelihood, part: Part, nearest: float, farthest: float)
     slope = _slope(likelihood, part, nearest)
     if slope.score <= 0:
         return nearest
-    while _slope(likelihood, part, edge := min(next_edge(nearest), farthest) * (1 - 1e-15)).score > 0:
-        nearest = next_edge(nearest)
-        if nearest >= min(farthest, LAST_EDGE):
-            return min(farthest, LAST_EDGE)
+    edge = min(next_edge(nearest), farthest)
+    while _slope(likelihood, part, edge * _JUST_UNDER).score > 0:  # Reading at the edge would fill the next panel.
+        if edge >= min(farthest, LAST_EDGE):
+            return edge
+        nearest, edge = edge, min(next_edge(edge), farthest)
         slope = _slope(likelihood, part, nearest)
     hunt = search.begin(nearest, edge, nearest + slope.score / slope.information)
     for _ in range(search.MAX_STEPS):
         slope = _slope(likelihood, part, hunt.point)
         step = slope.score / slope.information
-        if slope.score * step < 1e-4 and abs(step) < 0.01 or search.is_exhausted(hunt):
+        if (slope.score * step < 1e-4 and abs(step) < 0.01) or search.is_exhausted(hunt):
             return hunt.point
         hunt = search.advance(hunt, slope.score < 0, step)
     raise AccuracyError("The likeliest effect was not found.")
@@ -113,7 +115,7 @@ def _start(likelihood: Likelihood, part: Part, nearest: float, mode: float, dept
     start, height = mode, 0.0
     while start > nearest and height > -depth:
         length = min(_length(_slope(likelihood, part, start), depth + height + 1), PANEL_WIDTH)
-        earlier = max(min(start - length, start * (1 - 1e-15)), nearest)
+        earlier = max(min(start - length, start * _JUST_UNDER), nearest)
         start, height = earlier, height + _rise(likelihood, part, start, earlier)
     return start
 
@@ -134,7 +136,7 @@ def integrate(
             length = min(_length(slope, fineness.first_fall), fineness.first_fall * min(1, 1 / part.decay))
         else:
             length = min(_length(slope, fineness.fall), fineness.growth * start if part.decay else math.inf)
-        end = min(max(start + length, start * (1 + 1e-15)), next_edge(start), farthest)
+        end = min(max(start + length, start / _JUST_UNDER), next_edge(start), farthest)
         length, stretch = end - start, stretches[count]
         distances, masses = stretch[DISTANCES:MASSES], stretch[MASSES:]
         for node in range(NODES):

@@ -12,6 +12,7 @@ _NORMAL = NormalDist()
 # The search runs over the expected normal score at the end, in which the power's own score is nearly straight.
 _LEAST_SCORE, _USUAL_SCORE = 0.3, 5.0
 _SURE = 1e-7
+_SIGNS = (1, -1, -1, 1)
 
 
 class Truth:
@@ -32,13 +33,15 @@ class Truth:
         null = self._null
         b_share = self._null_variance * (1 / null.b_successes + 1 / null.b_failures)
         sd = math.sqrt(self._variance(b_share, 1 - b_share))
-        needed = -_NORMAL.inv_cdf(significance / 2) * math.sqrt(self._null_variance) + _NORMAL.inv_cdf(power) * sd
+        needed = (
+            -_NORMAL.inv_cdf(significance / 2) * math.sqrt(self._null_variance) + _NORMAL.inv_cdf(power) * sd
+        )
         return (needed / self._excess) ** 2
 
     def design(self, scale: float, expected: float, significance: float, looks: int) -> Design:
         changes = [sign * self._excess / cell for sign, cell in zip(_SIGNS, self._null, strict=True)]
         logs = [math.log1p(change) for change in changes]
-        deviance = 2 * sum(map(_deviance, self._null, changes, logs))
+        deviance = 2 * sum(map(_deviance, self._null, changes, logs, strict=True))
         sd = math.sqrt(self._variance(logs[0] - logs[1], logs[2] - logs[3]) / deviance)
         return Design(self.effect, deviance, sd, scale, expected, significance, looks)
 
@@ -48,9 +51,6 @@ class Truth:
         return b_weight**2 / (1 / cells.b_successes + 1 / cells.b_failures) + a_weight**2 / (
             1 / cells.a_successes + 1 / cells.a_failures
         )
-
-
-_SIGNS = (1, -1, -1, 1)
 
 
 def _deviance(cell: float, change: float, log: float) -> float:

@@ -1,0 +1,34 @@
+"""Whether the split of the trials between two arms changed from look to look."""
+
+import math
+
+from deciban.core.jit import Table, entry, kernel
+
+# A G statistic that chance alone reaches about once in 20 million tests, since each look brings two.
+_CHANGED = 30.0
+
+
+@kernel
+def _g_statistic(a_part: float, b_part: float, a_all: float, b_all: float) -> float:
+    """Of a part's split against that of the rest."""
+    part, trials, total = a_part + b_part, a_all + b_all, 0.0
+    for arm_part, arm_all in ((a_part, a_all), (b_part, b_all)):
+        for count, size in ((arm_part, part), (arm_all - arm_part, trials - part)):
+            expected = size * arm_all / trials
+            total += expected - count + (count * math.log1p((count - expected) / expected) if count else 0.0)
+    return 2 * total
+
+
+@entry
+def changed_at(looks: Table) -> int:
+    """The look that most clearly differs from the rest or starts a new split; −1 if chance explains them all."""
+    a_all, b_all = looks[:, 2:].sum(), looks[:, :2].sum()
+    a_before = b_before = 0.0
+    clearest, highest = -1, _CHANGED
+    for look in range(len(looks) if a_all and b_all else 0):
+        a, b = looks[look, 2] + looks[look, 3], looks[look, 0] + looks[look, 1]
+        for statistic in (_g_statistic(a_before, b_before, a_all, b_all), _g_statistic(a, b, a_all, b_all)):
+            if look and statistic > highest:
+                clearest, highest = look, statistic
+        a_before, b_before = a_before + a, b_before + b
+    return clearest
