@@ -23,6 +23,7 @@ _FALL = 6.0
 _LONGEST = 2.0
 _MAX_BREAKS = 200
 _RANGE = 600.0
+_LEVEL = 1e-12
 
 
 class Share(NamedTuple):
@@ -72,6 +73,8 @@ def _distribution_at(
         is_ahead = 0 <= edge < len(edges) and edges[edge] * value > 0
         crossing = max(math.log(value / edges[edge]), start) if is_ahead else math.inf
         end = min(crossing, breaks[stop])
+        # Far out the share levels off, and a whole stretch falls on one value.
+        is_level = 0 <= row < len(table) and edges[row + 1] - edges[row] < _LEVEL * abs(edges[row])
         for node in range(len(_ROOTS)):
             place = start + 0.5 * (end - start) * (_ROOTS[node] + 1)
             growth = math.expm1(place)
@@ -89,7 +92,7 @@ def _distribution_at(
                 )
                 point = distribution.at(table, row, effect)
                 below += weight * point.below
-                if is_inside:
+                if is_inside and not is_level:
                     density += (
                         weight
                         * point.density
@@ -97,6 +100,9 @@ def _distribution_at(
                         * (share.first / over_low + share.second / under_high)
                     )
         if crossing < breaks[stop]:
+            if is_level:
+                mass = (table[row + 1, BEFORE] if row + 1 < len(table) else 1.0) - table[row, BEFORE]
+                density += 2 * mass * math.exp(shape * (end - math.expm1(end))) / abs(value)
             row += step
         else:
             stop += 1

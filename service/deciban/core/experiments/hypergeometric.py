@@ -67,7 +67,12 @@ def _summed_backward(room: float, other: float, denominator: float, odds: float,
     """The continued fraction from its last term, for when its first terms cancel."""
     mean = 0.0
     for depth in range(terms - 1, -1, -1):
-        mean = odds * (room - depth) * (other - depth) / (denominator + depth * (1 - 2 * odds) + (1 - odds) * mean)
+        mean = (
+            odds
+            * (room - depth)
+            * (other - depth)
+            / (denominator + depth * (1 - 2 * odds) + (1 - odds) * mean)
+        )
     return mean
 
 

@@ -106,7 +106,9 @@ def outlook(design: Design, trials: float) -> Outlook:
     for step in range(1, steps + 1):
         used += running / steps
         score, root = _boundary(design, trials * step / steps, score), math.sqrt(step)
-        ceiling = min(score * root / design.sd - drift * step - correction, _REACH * root)
+        # To first order, the counts' skewness shifts the walk by a sixth of itself, and the e-value by the rest.
+        skew = (design.sd - 1) * (4 / max(drift * design.sd * root, 0.5 * score) - 2 / score)
+        ceiling = min((score + skew) * root / design.sd - drift * step - correction, _REACH * root)
         length = math.ceil((ceiling + _REACH * root) / _GRID)
         if length < len(_END_WEIGHTS):
             return Outlook(1.0, used)

@@ -94,7 +94,9 @@ def mode_of(likelihood: Likelihood, part: Part, nearest: float, farthest: float)
     if slope.score <= 0:
         return nearest
     edge = min(next_edge(nearest), farthest)
-    while _slope(likelihood, part, edge * _JUST_UNDER).score > 0:  # Reading at the edge would fill the next panel.
+    while (
+        _slope(likelihood, part, edge * _JUST_UNDER).score > 0
+    ):  # Reading at the edge would fill the next panel.
         if edge >= min(farthest, LAST_EDGE):
             return edge
         nearest, edge = edge, min(next_edge(edge), farthest)

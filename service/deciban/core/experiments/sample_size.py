@@ -30,13 +30,19 @@ class Truth:
 
     def fixed_trials(self, power: float, significance: float) -> float:
         """Both arms' trials for the two-sided score test, which at a limit of 1 is the pooled z test."""
-        null = self._null
-        b_share = self._null_variance * (1 / null.b_successes + 1 / null.b_failures)
-        sd = math.sqrt(self._variance(b_share, 1 - b_share))
-        needed = (
-            -_NORMAL.inv_cdf(significance / 2) * math.sqrt(self._null_variance) + _NORMAL.inv_cdf(power) * sd
-        )
+        needed = self._critical_score(significance) + _NORMAL.inv_cdf(power) * self._score_sd()
         return (needed / self._excess) ** 2
+
+    def fixed_power(self, trials: float, significance: float) -> float:
+        surplus = abs(self._excess) * math.sqrt(trials) - self._critical_score(significance)
+        return _NORMAL.cdf(surplus / self._score_sd())
+
+    def _critical_score(self, significance: float) -> float:
+        return -_NORMAL.inv_cdf(significance / 2) * math.sqrt(self._null_variance)
+
+    def _score_sd(self) -> float:
+        b_weight = self._null_variance * (1 / self._null.b_successes + 1 / self._null.b_failures)
+        return math.sqrt(self._variance(b_weight, 1 - b_weight))
 
     def design(self, scale: float, expected: float, significance: float, looks: int) -> Design:
         changes = [sign * self._excess / cell for sign, cell in zip(_SIGNS, self._null, strict=True)]

@@ -1,0 +1,49 @@
+"""Learning from many experiments how much arms differ, and how often they do not differ at all."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+lazy from scipy import optimize, special
+
+from deciban.core.jit import Column
+
+# The likelihood can have a peak for many small differences and another for a few large ones, so a scan comes first.
+_SCAN_STEP = 0.5
+_EDGE = 1e-12
+
+
+class Learned(NamedTuple):
+    scale: float
+    share_same: float
+    log_factor: float
+    """Of the whole table, against no experiment's arms differing."""
+
+
+def _best_share(scale: float, log_factors: Column) -> Learned:
+    """The log likelihood is concave in the share."""
+    different, same = special.expit(log_factors), special.expit(-log_factors)
+    gap = same - different
+
+    def slope(share: float) -> float:
+        return float((gap / (different + share * gap)).sum())
+
+    if slope(_EDGE) <= 0:
+        return Learned(scale, 0.0, float(log_factors.sum()))
+    share = 1 - _EDGE if slope(1 - _EDGE) >= 0 else optimize.brentq(slope, _EDGE, 1 - _EDGE, xtol=1e-10)
+    return Learned(scale, share, float(np.logaddexp(math.log(share), math.log1p(-share) + log_factors).sum()))
+
+
+def learn(log_factors: Callable[[float], Column], smallest: float, largest: float) -> Learned:
+    """The scale and share of highest marginal likelihood. `log_factors` gives each experiment's at a scale."""
+
+    def at(scale: float) -> Learned:
+        return _best_share(scale, log_factors(scale))
+
+    scales = np.geomspace(smallest, largest, 2 + int(math.log(largest / smallest) / _SCAN_STEP)).tolist()
+    scan = [at(scale) for scale in scales]
+    best = int(np.argmax([each.log_factor for each in scan]))
+    bounds = math.log(scales[max(best - 1, 0)]), math.log(scales[min(best + 1, len(scales) - 1)])
+    found = optimize.minimize_scalar(lambda log: -at(math.exp(log)).log_factor, bounds=bounds)
+    return max(scan[best], at(math.exp(found.x)), key=lambda each: each.log_factor)
