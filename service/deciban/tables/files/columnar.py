@@ -1,0 +1,137 @@
+"""Parquet, Arrow and dataframes. Each can stand for far more cells than its size suggests, so sizes come first."""
+
+import functools
+from collections.abc import Iterable, Iterator
+from typing import IO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+lazy import pyarrow.parquet as pq
+
+from deciban.tables.files.reading import CELLS_IN_A_PART, Reading, check_width
+from deciban.tables.sheet import Sheet
+
+_FRAME_STARTS = (0x184D2204, 0xFD2FB528)  # Of LZ4 and Zstandard.
+_VIEWS = {pa.string_view(): pa.string(), pa.binary_view(): pa.binary()}
+_PANDAS_INDEX = "__index_level_"
+# Parts are joined for a request, which costs a copy, and these formats need little memory for a cell.
+_CELLS_IN_A_PART = 8 * CELLS_IN_A_PART
+
+
+def read_frame(table: pa.Table, reading: Reading) -> Iterator[Sheet]:
+    return _read_tables([table], reading)
+
+
+def read_parquet(file: IO[bytes], reading: Reading) -> Iterator[Sheet]:
+    metadata = pq.read_metadata(file)
+    check_width(metadata.num_columns)
+    groups = [metadata.row_group(index) for index in range(metadata.num_row_groups)]
+    chunks = [group.column(index) for group in groups for index in range(group.num_columns)]
+    reading.check_cells(sum(chunk.num_values for chunk in chunks))
+    fixed = sum(
+        metadata.num_rows * metadata.schema.column(index).length
+        for index in range(metadata.num_columns)
+        if metadata.schema.column(index).physical_type == "FIXED_LEN_BYTE_ARRAY"
+    )
+    reading.check_bytes(max(fixed, sum(chunk.total_uncompressed_size for chunk in chunks)))
+    # Left as a dictionary, a long text that fills every row can be measured before it is spelt out.
+    repeated = {
+        chunk.path_in_schema
+        for chunk in chunks
+        if reading.is_limited and chunk.physical_type == "BYTE_ARRAY" and chunk.has_dictionary_page
+    }
+    parquet = pq.ParquetFile(file, metadata=metadata, read_dictionary=list(repeated), pre_buffer=False, buffer_size=2**20)
+    batches = parquet.iter_batches(_rows_in_a_part(metadata.num_columns), use_threads=False)
+    for part in _read_tables((pa.table(batch) for batch in batches), reading):
+        reading.show_progress(part.row_numbers[-1] / metadata.num_rows)
+        yield part
+
+
+def read_arrow(file: IO[bytes], reading: Reading) -> Iterator[Sheet]:
+    is_stream = file.read(6) != b"ARROW1"
+    file.seek(0)
+    source = file
+    if reading.is_limited:
+        body = file.read()
+        reading.check_bytes(_stated_sizes(body))
+        source = pa.BufferReader(body)
+    options = pa.ipc.IpcReadOptions(use_threads=False)
+    if is_stream:
+        batches = iter(pa.ipc.open_stream(source, options=options))
+    else:
+        reader = pa.ipc.open_file(source, options=options)
+        batches = map(reader.get_batch, range(reader.num_record_batches))
+    return _read_tables(map(pa.table, batches), reading)
+
+
+def _stated_sizes(body: bytes) -> int:
+    """Each compressed buffer of Arrow starts with its unpacked size, then a frame. pyarrow does not tell them."""
+    words = np.frombuffer(body, "<i8", len(body) // 8)
+    starts = words.view("<u4")[2::2]
+    sizes = words[:-1][(starts == _FRAME_STARTS[0]) | (starts == _FRAME_STARTS[1])]
+    return int(sizes[(sizes > 0) & (sizes < 2**40)].sum())
+
+
+def _rows_in_a_part(columns: int) -> int:
+    return min(2**20, _CELLS_IN_A_PART // max(columns, 1))
+
+
+def _read_tables(tables: Iterable[pa.Table], reading: Reading) -> Iterator[Sheet]:
+    rows = size = 0
+    for table in tables:
+        check_width(table.num_columns)
+        reading.check_cells((rows + table.num_rows) * max(table.num_columns, 1))
+        table.validate(full=reading.is_limited)
+        if reading.is_limited:
+            size += sum(_spelt_out_size(chunk) for column in table.columns for chunk in column.chunks)
+            reading.check_bytes(size)
+        names = table.column_names
+        kept = table.select([index for index, name in enumerate(names) if not name.startswith(_PANDAS_INDEX)])
+        step = _rows_in_a_part(table.num_columns)
+        for start in range(0, kept.num_rows if kept.num_columns else 0, step):
+            cells = pa.Table.from_arrays([_plain(column) for column in kept.slice(start, step).columns], kept.column_names)
+            if part := _without_nulls(Sheet(cells, np.arange(rows + start + 1, rows + start + 1 + len(cells)))):
+                yield part
+        rows += table.num_rows
+
+
+def _spelt_out_size(cells: pa.Array) -> int:
+    """Its bytes once every value that it stores only once is written in each of its rows."""
+    if isinstance(cells, pa.DictionaryArray):
+        return int(pc.sum(_value_sizes(cells.dictionary).take(cells.indices), min_count=0).as_py())
+    if isinstance(cells, pa.RunEndEncodedArray):
+        return int(len(cells) * (pc.max(_value_sizes(cells.values)).as_py() or 0))
+    if isinstance(cells, pa.StructArray):
+        return sum(map(_spelt_out_size, cells.flatten()))
+    if cells.type in _VIEWS:
+        return int(pc.sum(_value_sizes(cells), min_count=0).as_py())
+    if hasattr(cells, "values"):
+        return len(cells.values) + _spelt_out_size(cells.values)
+    return int(cells.nbytes)
+
+
+def _value_sizes(values: pa.Array) -> pa.Array:
+    if values.type in _VIEWS:
+        # A view has 16 bytes, and starts with its length.
+        return pa.array(np.frombuffer(values.buffers()[1] or b"", "<i4", 4 * len(values), 16 * values.offset)[::4])
+    if pa.types.is_primitive(values.type) or pa.types.is_decimal(values.type) or pa.types.is_null(values.type):
+        return pa.repeat(8, len(values))
+    return pc.binary_length(values)
+
+
+def _plain(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """In the one form that every function of pyarrow takes."""
+    if pa.types.is_dictionary(cells.type):
+        return cells.cast(_VIEWS.get(cells.type.value_type, cells.type.value_type))
+    if pa.types.is_run_end_encoded(cells.type):
+        return pc.run_end_decode(cells)
+    return cells.cast(_VIEWS[cells.type]) if cells.type in _VIEWS else cells
+
+
+def _without_nulls(sheet: Sheet) -> Sheet:
+    """A dataframe made from a spreadsheet keeps its empty rows."""
+    columns = sheet.cells.columns
+    if not all(column.null_count for column in columns):
+        return sheet
+    return sheet[np.flatnonzero(functools.reduce(pc.or_, map(pc.is_valid, columns)).to_numpy())]

@@ -1,0 +1,133 @@
+"""From one row a trial, or several rows a group, to one row of counts for each group."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from deciban.schemas.answers import Caveat
+from deciban.schemas.batch import MAX_ROWS
+from deciban.tables.errors import listed, quoted, too_large
+from deciban.tables.roles import fold
+from deciban.tables.sheet import Numbers, Sheet, as_text, join
+
+_SUCCESS, _FAILURE = {"1", "true", "yes"}, {"0", "false", "no"}
+_MISSING = {"", "na", "n/a", "#n/a", "nan", "null"}
+_WHOLE_WITH_DECIMALS = re.compile(r"(?<=\d)[.,]0+(e[+-]?0+)?$")
+_MOST_OUTCOMES = 10_000
+
+
+def count_trials(parts: Iterable[Sheet]) -> Sheet:
+    """The distinct rows, over the columns in use, with how often each occurs as `counts`. Other cells are not kept."""
+    tallies: list[Sheet] = []
+    for part in parts:
+        names = list(dict.fromkeys(name for names in part.columns.values() for name in names))
+        rows = replace(part, cells=part.cells.select(names), numbers={"counts": np.ones(len(part))})
+        tallies.append(_merge(rows, rows.cells.columns, ["counts"]))
+        # Merging only when the new tallies outweigh the old keeps the time linear.
+        if sum(map(len, tallies)) > 2 * len(tallies[0]):
+            tallies = [_merge_tallies(tallies)]
+    return _merge_tallies(tallies)
+
+
+def _merge_tallies(tallies: list[Sheet]) -> Sheet:
+    rows = join(tallies)
+    merged = _merge(rows, rows.cells.columns, ["counts"])
+    if len(merged) > 2 * MAX_ROWS:
+        raise too_large(f"The table has over {MAX_ROWS:,} groups. Split it.")
+    return merged
+
+
+def sum_groups(sheet: Sheet, keys: Sequence[str], summed: Sequence[str], caveats: list[Caveat]) -> Sheet:
+    """A row for each value of the `keys` roles, in order of first appearance: their cells, then the sums."""
+    names = list(dict.fromkeys(name for role in keys for name in sheet.columns[role]))
+    for role in keys:
+        if role not in sheet.numbers:
+            sheet.refuse_first(pc.equal(sheet.texts(role), "").to_numpy(), [role], "Name this row's group.")
+            caveats += _about_spelling(sheet, role)
+    groups = _merge(sheet, [as_text(sheet.cells[name]) for name in names], summed)
+    return with_counts(groups, keys, {role: groups.numbers[role] for role in summed})
+
+
+def with_counts(sheet: Sheet, keys: Sequence[str], counts: Mapping[str, Numbers]) -> Sheet:
+    """Only the columns of the `keys` roles, then a new column for each of the counts."""
+    columns = {role: sheet.columns[role] for role in keys}
+    cells = {name: sheet.cells[name] for names in columns.values() for name in names}
+    for role, sums in counts.items():
+        columns[role] = [f"sum_of_{role}" if role in cells else role]
+        is_whole = (sums == np.floor(sums)).all() and sums.max() < 2**63
+        cells[columns[role][0]] = sums.astype(np.int64) if is_whole else sums
+    numbers = {role: sheet.numbers[role] for role in keys if role in sheet.numbers}
+    return Sheet(pa.table(cells), sheet.row_numbers, columns, numbers | dict(counts))
+
+
+def group_indices(keys: Sequence[pa.ChunkedArray], rows: int) -> NDArray[np.int64]:
+    """Each row's group, numbered in order of first appearance."""
+    groups = np.zeros(rows, np.int64)
+    for key in keys:
+        codes = key.combine_chunks().dictionary_encode(null_encoding="encode")
+        pairs = pa.array(groups * len(codes.dictionary) + codes.indices.to_numpy())
+        groups = pairs.dictionary_encode().indices.to_numpy().astype(np.int64)
+    return groups
+
+
+def first_rows(groups: NDArray[np.int64]) -> NDArray[np.int64]:
+    return np.flatnonzero(np.diff(np.maximum.accumulate(groups), prepend=-1))
+
+
+def _merge(sheet: Sheet, keys: Sequence[pa.ChunkedArray], summed: Sequence[str]) -> Sheet:
+    groups = group_indices(keys, len(sheet))
+    first = sheet[first_rows(groups)]
+    sums = {role: np.bincount(groups, sheet.numbers[role]).astype(float) for role in summed}
+    return replace(first, numbers=first.numbers | sums)
+
+
+def _about_spelling(sheet: Sheet, role: str) -> list[Caveat]:
+    """Names that differ only in case or a closing period may be two groups, as with identifiers, or one."""
+    names = sheet.texts(role).unique()
+    alike = group_indices([pa.chunked_array([pc.utf8_rtrim(pc.utf8_lower(pc.utf8_normalize(names, "NFKC")), ".")])], len(names))
+    if not len(repeated := np.flatnonzero(np.bincount(alike) > 1)):
+        return []
+    spellings = listed(names.filter(alike == repeated[0]).to_pylist(), 5)
+    return [Caveat("similar_names", f"Counted {spellings} apart. If they are one, spell them alike.")]
+
+
+def successes_of(sheet: Sheet, role: str, success: str | None, caveats: list[Caveat]) -> Numbers:
+    """1 where the outcome in this role's column is a success, and 0 where it is not."""
+    encoded = sheet.texts(role).combine_chunks().dictionary_encode()
+    places = encoded.indices.to_numpy()
+    if len(encoded.dictionary) > _MOST_OUTCOMES:
+        raise sheet.refusal(0, [role], f"This column has over {_MOST_OUTCOMES:,} values, so it holds no outcomes.")
+    outcomes = [_outcome(text) for text in encoded.dictionary.to_pylist()]
+    wanted = _SUCCESS if success is None or _outcome(success) in _SUCCESS else {_outcome(success)}
+    wanted = _FAILURE if wanted <= _FAILURE else wanted
+
+    def rows_among(values: set[str]) -> NDArray[np.bool_]:
+        return np.array([outcome in values for outcome in outcomes])[places]
+
+    others = [outcome for outcome in dict.fromkeys(outcomes) if outcome not in wanted]
+    sheet.refuse_first(rows_among(_MISSING - wanted), [role], "The outcome is missing. Fill it in, or remove the row.")
+    if success is None:
+        detail = (
+            "An outcome is 1, true or yes, or else 0, false or no. For any other, say which counts with "
+            f"`success`. This column has {listed(encoded.dictionary.to_pylist(), 10)}."
+        )
+        sheet.refuse_first(~rows_among(_SUCCESS | _FAILURE), [role], detail)
+    elif not (set(outcomes) <= _SUCCESS | _FAILURE and wanted in (_SUCCESS, _FAILURE)):
+        column, found = quoted(sheet.columns[role][0]), listed(others, 10)
+        if wanted.isdisjoint(outcomes):
+            detail = f"No outcome in {column} is {quoted(success)}. It has {found}."
+            if len(others) > 1:
+                raise sheet.refusal(0, [], f"{detail} Set `success` to one of them.")
+            caveats.append(Caveat("no_success", detail))
+        elif len(others) > 1:
+            caveats.append(Caveat("several_failures", f"In {column}, these all count as failures: {found}."))
+    return rows_among(wanted).astype(float)
+
+
+def _outcome(text: str) -> str:
+    return _WHOLE_WITH_DECIMALS.sub("", fold(text))

@@ -1,0 +1,88 @@
+"""A row of the table is a row of the question's batch."""
+
+from collections.abc import Mapping
+from typing import Any, cast
+
+import orjson
+
+from deciban.engine import Answering
+from deciban.schemas.answers import Answer, Caveat
+from deciban.schemas.base import Request
+from deciban.schemas.batch import BatchAnswer, BatchRequest
+from deciban.tables.errors import bad_table, too_large
+from deciban.tables.fields import item_kind
+from deciban.tables.layouts.layout import Layout, Plan, with_trials
+from deciban.tables.roles import Kind, Role
+lazy import pyarrow as pa
+lazy from deciban.tables.sheet import Sheet
+
+_COUNTS = ("successes", "trials", "counts")
+
+
+class Batch(Layout):
+    a_row_is = "a row of the batch"
+
+    def __init__(self, answering: Answering) -> None:
+        request = cast(type[BatchRequest], answering.form.request)
+        self.filled = request.columns
+        # Where the question itself takes a list of counts, a row of its batch spans several columns.
+        single = answering.question.single.request.model_fields
+        roles = []
+        for name in request.columns:
+            field = request.model_fields[name]
+            is_text = item_kind(field.annotation) is str
+            is_many = name in single and item_kind(single[name].annotation) is not None
+            kind = Kind.TEXT if is_text else Kind.COUNT if name in _COUNTS else Kind.AMOUNT
+            roles.append(Role(name, kind, field.description or "", field.is_required(), is_many))
+        super().__init__(answering, roles)
+
+    @staticmethod
+    def suits(request: type[Request]) -> bool:
+        return issubclass(request, BatchRequest)
+
+    def arrange(self, sheet: Sheet, plan: Plan, caveats: list[Caveat]) -> Sheet:
+        """A batch checks its rows itself, and answers all but the bad ones."""
+        return super().arrange(sheet, plan, caveats) if self.is_grouped(plan.columns) else with_trials(sheet, plan)
+
+    def request(self, sheet: Sheet, plan: Plan) -> BatchRequest:
+        if len(sheet) > (most := self.assumptions(plan).most_rows()):
+            raise too_many_rows(most)
+        body = orjson.dumps(plan.fields | self.body(sheet, plan))
+        columns = {name: values for name, values in sheet.numbers.items() if name in self.own}
+        return cast(BatchRequest, self.answering.read(body, columns))
+
+    def assumptions(self, plan: Plan) -> BatchRequest:
+        """The request with no rows."""
+        empty: dict[str, list[Any]] = {name: [] for name, role in self.own.items() if role.is_required}
+        return cast(BatchRequest, self.answering.read(orjson.dumps(plan.fields | empty)))
+
+    def body(self, sheet: Sheet, plan: Plan) -> dict[str, Any]:
+        """The numbers go around the JSON."""
+        return {
+            name: [] if name in sheet.numbers else sheet.texts(name).to_pylist()
+            for name in self.own
+            if name in sheet.numbers or name in sheet.columns
+        }
+
+    def name_errors(self, sheet: Sheet, answer: BatchAnswer) -> None:
+        """Start each row's error with its place and its cells in the file."""
+        if answer.errors:
+            places = sheet.places([error.row for error in answer.errors], list(sheet.numbers))
+            for error, place in zip(answer.errors, places, strict=True):
+                error.detail = f"{place}: {error.detail}"
+
+    def example(self, body: Mapping[str, Any]) -> list[dict[str, Any]]:
+        rows = range(len(body[self.filled[0]]))
+        given = {name: body[name] for name in self.filled if name in body}
+        return [{name: cells[row] if isinstance(cells, list) else cells for name, cells in given.items()} for row in rows]
+
+    def figures(self, sheet: Sheet, answer: Answer) -> pa.Table:
+        figures = cast(BatchAnswer, answer).to_arrow()
+        return figures.drop_columns([name for name in figures.column_names if name in self.own])
+
+
+def too_many_rows(most: int) -> Exception:
+    return too_large(
+        f"The table has over {most:,} rows, the most for one answer under these assumptions. Split it. If each row "
+        "is scored alone, `deciban ask` with `--output` as CSV, Parquet or Arrow takes any number."
+    )

@@ -1,0 +1,119 @@
+"""Choosing the layout that a table's columns fit, and sorting the query into columns, settings and fields."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from deciban.problems import ProblemError
+from deciban.tables.errors import bad_query, bad_table, listed, quoted
+from deciban.tables.fields import read_fields
+from deciban.tables.layouts.layout import Layout, Plan
+from deciban.tables.roles import Columns, Kind, Role, find_columns, fold, split_names
+
+_NUMBER = re.compile(r"\d+(\.\d+)?(e\d+)?", re.ASCII)
+_NUMBERS = re.compile(r"\[?[\d.eE+\-, ]+\]?", re.ASCII)
+
+
+def wanted_names(layouts: Sequence[Layout], given: Mapping[str, str]) -> set[str]:
+    """Every name by which the header may be known."""
+    roles = {name for layout in layouts for name in layout.roles}
+    stated = [text for name, text in given.items() if name in roles]
+    return set(map(fold, [*roles, *stated, *(name for text in stated for name in split_names(text))]))
+
+
+def plan_for(layouts: Sequence[Layout], given: Mapping[str, str], names: Sequence[str]) -> Plan:
+    """The first layout that takes the whole query and finds its columns. If none does, the nearest says why."""
+    attempts = [_Attempt(layout, given, names) for layout in layouts]
+    nearest = min(attempts, key=_Attempt.distance)
+    if problem := nearest.problem():
+        raise problem
+    layout = nearest.layout
+    fields = read_fields(layout.request_type, nearest.fields)
+    return Plan(layout, nearest.columns, nearest.constants, nearest.settings, fields)
+
+
+class _Attempt:
+    def __init__(self, layout: Layout, given: Mapping[str, str], names: Sequence[str]) -> None:
+        self.layout, self._given, self._names = layout, given, names
+        self.columns: Columns = {}
+        self.constants: dict[str, float] = {}
+        self.settings: dict[str, str] = {}
+        self.fields: dict[str, str] = {}
+        self._not_taken: list[str] = []
+        self._not_found: list[str] = []
+        for name, text in given.items():
+            self._sort(name, text)
+        for role in layout.roles.values():
+            self._find_unmentioned(role)
+        self.columns = {name: self.columns[name] for name in layout.roles if name in self.columns}
+        self._missing = layout.missing(self.columns | self.constants)
+        if "counts" in layout.own and layout.own["counts"].is_many and len(self.columns.get("counts", ())) < 2:
+            self._not_taken.append("counts")
+
+    def _sort(self, name: str, text: str) -> None:
+        layout = self.layout
+        is_field = name in layout.request_type.model_fields
+        if role := layout.roles.get(name):
+            if found := find_columns(role, text, self._names):
+                self.columns[name] = found
+            elif name.endswith(("trials", "exposure")) and _NUMBER.fullmatch(text):
+                self.constants[name] = float(text)
+            elif is_field and role.kind is Kind.AMOUNT and _NUMBERS.fullmatch(text):
+                self.fields[name] = text
+            else:
+                self._not_found.append(name)
+        elif name in layout.settings:
+            self.settings[name] = text
+        elif is_field and name not in layout.filled:
+            self.fields[name] = text
+        else:
+            self._not_taken.append(name)
+
+    def _find_unmentioned(self, role: Role) -> None:
+        """A column with a role's own name fills it, unless the counts already come another way."""
+        layout, name, filled = self.layout, role.name, {*self._given, *self.columns}
+        if name in filled or name == "by":
+            return
+        if "outcome" in layout.outcome_roles and "outcome" in filled:
+            is_needless = name in ("successes", "trials", "failures") or (name == "label" and "by" in filled)
+        elif name in layout.outcome_roles and name not in layout.own:
+            is_needless = not filled.isdisjoint({"successes", "counts"} & layout.own.keys())
+        else:
+            twin = name.replace("trials", "failures") if "trials" in name else name.replace("failures", "trials")
+            is_needless = twin in filled or (name == "label" and "by" in filled)
+            is_needless |= name == "counts" and name not in layout.own and not layout.is_tally(self.columns)
+        # Where rows are counted together, a label would part them.
+        is_needless |= name == "label" and name not in layout.own and "outcome" in filled
+        taken = {column for columns in self.columns.values() for column in columns}
+        if not is_needless and (found := find_columns(replace(role, is_many=False), name, self._names)):
+            self.columns |= {} if found[0] in taken else {name: found}
+
+    def distance(self) -> tuple[int, int, int]:
+        is_unfit = bool(self._not_found or self._missing)
+        return len(self._not_taken), len(self._not_found), is_unfit * (100 + len(self._missing) - len(self.columns))
+
+    def problem(self) -> ProblemError | None:
+        found = f"The table has {listed(self._names)}."
+        if self._not_found:
+            name = self._not_found[0]
+            return bad_table(f"No column is named {quoted(self._given[name])}, which `{name}` asks for. {found}")
+        if self._missing:
+            roles = " and ".join(f"`{role.name}`" for role in self._missing)
+            hint = ""
+            if "outcome" in self.layout.roles and any(role.kind is Kind.COUNT for role in self._missing):
+                hint = " If each row is one trial, name the `outcome` column instead."
+            return bad_table(f"Say which {'columns are' if ' ' in roles else 'column is'} {roles}. {found}{hint}")
+        if self._not_taken:
+            return bad_query(f"`{self._not_taken[0]}` does not apply here, where a row is {self.layout.a_row_is}.")
+        return self._conflict()
+
+    def _conflict(self) -> ProblemError | None:
+        filled, is_tally = {*self.columns, *self.constants}, self.layout.is_tally(self.columns)
+        pairs = [(name, name.replace("failures", "trials")) for name in filled if name.endswith("failures")]
+        pairs += [("outcome", name) for name in ("successes", "trials", "failures")] + [("expected", "weight")]
+        for first, second in pairs:
+            if first in filled and second in filled:
+                return bad_query(f"Give `{first}` or `{second}`, not both.")
+        if not is_tally and ("success" in self.settings or ("counts" in filled and "counts" not in self.layout.own)):
+            return bad_query("`success` and `counts` go with `outcome`, for a table that has one row a trial.")
+        return None

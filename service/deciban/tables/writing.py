@@ -1,0 +1,152 @@
+"""The answer's columns beside the user's own, as CSV, Parquet or Arrow."""
+
+import contextlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import IO, Any
+
+import numpy as np
+import orjson
+import pyarrow as pa
+import pyarrow.compute as pc
+lazy import pyarrow.csv as arrow_csv
+lazy import pyarrow.parquet as pq
+
+from deciban.engine import to_json
+from deciban.schemas.answers import Answer
+from deciban.tables.roles import Kind, Role, fold
+from deciban.tables.sheet import Sheet, is_text
+
+# A spreadsheet runs a cell that starts so as a formula, unless it is only a number.
+_FORMULA = r"^\s*[=+\-@＝＋－＠]|^[\t\r]"
+_NUMBER = r"^[+\-]\d+([.,]\d+)?([eE][+\-]?\d+)?%?$"
+_NOT_FIGURES = {"summary", "warnings", "version", "prior", "bias_prior", "posterior"}
+
+
+def as_json(answer: Answer) -> dict[str, Any]:
+    whole: dict[str, Any] = orjson.loads(to_json(answer))
+    return whole
+
+
+def figures_of_rows(answer: Answer, sheet: Sheet) -> pa.Table:
+    """From the answer's list that has an object for each row."""
+    lists = (value for name, value in as_json(answer).items() if isinstance(value, list) and name != "warnings")
+    return table_of(next(rows for rows in lists if len(rows) == len(sheet) and isinstance(rows[0], dict)), sheet)
+
+
+def figures_of_whole(answer: Answer, sheet: Sheet) -> pa.Table:
+    return table_of([as_json(answer)], sheet)
+
+
+def table_of(objects: Sequence[Mapping[str, Any]], sheet: Sheet) -> pa.Table:
+    """A column for each figure of these objects, less those that only repeat the sheet's."""
+    rows = [dict(flatten(each)) for each in objects]
+    columns = {name: [row.get(name) for row in rows] for name in dict.fromkeys(name for row in rows for name in row)}
+    return pa.table({name: values for name, values in columns.items() if _is_news(name, values, sheet)})
+
+
+def _is_news(name: str, values: list[Any], sheet: Sheet) -> bool:
+    role = "counts" if name == "count" else name
+    if role in sheet.numbers:
+        return values != sheet.numbers[role].tolist()
+    return role not in sheet.columns and any(value is not None for value in values)
+
+
+def flatten(value: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Each single figure, named as in a batch: `ratio.equal_tailed_interval.lower` is `ratio_lower`."""
+    for name, part in value.items():
+        if name in _NOT_FIGURES or isinstance(part, list):
+            continue
+        if isinstance(part, dict):
+            yield from flatten(part, prefix if name == "equal_tailed_interval" else f"{prefix}{name}_")
+        else:
+            yield prefix + name, part
+
+
+def side_by_side(sheet: Sheet, numeric: Sequence[Role], figures: pa.Table, format: str) -> pa.Table:
+    """Numbers that came as text leave as numbers, so that 1.200 cannot be misread by the next program."""
+    names, columns = sheet.cells.column_names, sheet.cells.columns
+    for role in numeric:
+        values = sheet.numbers[role.name].reshape(len(sheet), -1)
+        for name, numbers in zip(sheet.columns.get(role.name, ()), values.T, strict=False):
+            place = names.index(name)
+            if is_text(columns[place].type):
+                typed = _typed(numbers, role.kind)
+                columns[place] = pc.coalesce(typed.cast(columns[place].type), columns[place]) if format == "csv" else typed
+    taken: set[str] = set()
+    unique = [_unused(name, taken, "{}_again") for name in names]
+    unique += [_unused(name, taken, "answer_{}") for name in figures.column_names]
+    return pa.Table.from_arrays([*columns, *figures.columns], unique)
+
+
+def _typed(numbers: np.ndarray, kind: Kind) -> pa.Array:
+    if kind is Kind.AMOUNT:
+        return pa.array(numbers, from_pandas=True)
+    is_count = (numbers == np.floor(numbers)) & (np.abs(numbers) < 2**63)
+    return pa.array(np.where(is_count, numbers, 0).astype(np.int64), mask=~is_count)
+
+
+def _unused(name: str, taken: set[str], pattern: str) -> str:
+    while fold(name) in taken:
+        name = pattern.format(name)
+    taken.add(fold(name))
+    return name
+
+
+@contextlib.contextmanager
+def writer_to(sink: IO[bytes] | pa.NativeFile, format: str, answer: Answer) -> Iterator[Callable[[pa.Table], None]]:
+    """Gives a function that writes each part in turn. Parquet and Arrow also hold the `answer`'s words."""
+    with contextlib.ExitStack() as stack:
+        writer = schema = None
+
+        def write(table: pa.Table) -> None:
+            nonlocal writer, schema
+            table = _for_csv(table) if format == "csv" else table
+            if schema is None:
+                schema = table.schema.with_metadata({"deciban": _words(answer)})
+                writer = stack.enter_context(_open(sink, format, schema))
+            assert writer
+            writer.write(table if table.schema == schema else table.cast(schema))
+
+        yield write
+
+
+def to_bytes(table: pa.Table, format: str, answer: Answer) -> bytes:
+    sink = pa.BufferOutputStream()
+    with writer_to(sink, format, answer) as write:
+        write(table)
+    return bytes(sink.getvalue().to_pybytes())
+
+
+def _open(sink: Any, format: str, schema: pa.Schema) -> Any:
+    if format == "csv":
+        return arrow_csv.CSVWriter(sink, schema)
+    if format == "arrow":
+        return pa.ipc.new_file(sink, schema)
+    # Computed floats neither repeat nor compress, so trying costs time and saves nothing.
+    others = [field.name for field in schema if not pa.types.is_floating(field.type)]
+    compression = dict.fromkeys(others, "snappy")
+    return pq.ParquetWriter(sink, schema, use_dictionary=others, compression=compression, write_statistics=False)
+
+
+def _words(answer: Answer) -> bytes:
+    return orjson.dumps({"summary": answer.summary, "warnings": answer.warnings, "version": answer.version})
+
+
+def _for_csv(table: pa.Table) -> pa.Table:
+    names = _inert(pa.array(table.column_names, pa.string())).to_pylist()
+    columns = []
+    for cells in table.columns:
+        kind = cells.type
+        if pa.types.is_nested(kind) or "binary" in str(kind) or isinstance(kind, pa.BaseExtensionType):
+            cells = pa.array([None if cell is None else str(cell) for cell in cells.to_pylist()], pa.string())
+        columns.append(_inert(cells) if is_text(cells.type) else cells)
+    return pa.Table.from_arrays(columns, names)
+
+
+def _inert(texts: Any) -> Any:
+    """An apostrophe keeps a spreadsheet from running the text."""
+    is_formula = pc.match_substring_regex(texts, _FORMULA)
+    if not pc.any(is_formula).as_py():
+        return texts
+    is_formula = pc.and_not(is_formula, pc.match_substring_regex(texts, _NUMBER))
+    return pc.if_else(is_formula, pc.utf8_replace_slice(texts, 0, 0, "'"), texts)
