@@ -33,7 +33,9 @@ def parameters(layouts: Sequence[Layout]) -> dict[str, str]:
     """Columns first, then `format`, the question's fields, and how to read the file."""
     layouts = [main_layout(layouts), *layouts]
     options = {name: " ".join(str(field.description).split()) for name, field in Options.model_fields.items()}
-    entries = [(name, f"Column. {role.description}") for layout in layouts for name, role in layout.roles.items()]
+    entries = [
+        (name, f"Column. {role.description}") for layout in layouts for name, role in layout.roles.items()
+    ]
     entries += [entry for layout in layouts for entry in layout.settings.items()]
     entries.append(("format", options["format"]))
     entries += [
@@ -50,7 +52,9 @@ def parameters(layouts: Sequence[Layout]) -> dict[str, str]:
 
 def query_model(name: str, described: Mapping[str, str]) -> type[BaseModel]:
     fields: dict[str, Any] = {
-        name: (option.annotation, option) if (option := Options.model_fields.get(name)) else (str | None, Field(None, description=text))
+        name: (option.annotation, option)
+        if (option := Options.model_fields.get(name))
+        else (str | None, Field(None, description=text))
         for name, text in described.items()
     }
     return create_model(f"{name}_query", **fields)
@@ -77,7 +81,11 @@ def example(layouts: Sequence[Layout]) -> tuple[str, dict[str, str]]:
 def openapi(layouts: Sequence[Layout]) -> dict[str, Any]:
     table, fields = example(layouts)
     needs = ", ".join(f"`{name}` to `{value}`" for name, value in fields.items())
-    shown = {"summary": "A small table", "description": f"Set {needs}." if needs else "It needs no query.", "value": table}
+    shown = {
+        "summary": "A small table",
+        "description": f"Set {needs}." if needs else "It needs no query.",
+        "value": table,
+    }
     names = dict.fromkeys(layout.answering.form.answer.__name__ for layout in layouts)
     answers = {"anyOf": [{"$ref": _SCHEMAS + name} for name in names]}
     return {

@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 
 from deciban.schemas.answers import Caveat
 from deciban.schemas.batch import MAX_ROWS
-from deciban.tables.errors import listed, quoted, too_large
+from deciban.tables.errors import bad_table, listed, quoted, too_large
 from deciban.tables.roles import fold
 from deciban.tables.sheet import Numbers, Sheet, as_text, join
 
-_SUCCESS, _FAILURE = {"1", "true", "yes"}, {"0", "false", "no"}
+_SYNONYMS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null"}
 _WHOLE_WITH_DECIMALS = re.compile(r"(?<=\d)[.,]0+(e[+-]?0+)?$")
 _MOST_OUTCOMES = 10_000
@@ -89,44 +89,58 @@ def _merge(sheet: Sheet, keys: Sequence[pa.ChunkedArray], summed: Sequence[str])
 def _about_spelling(sheet: Sheet, role: str) -> list[Caveat]:
     """Names that differ only in case or a closing period may be two groups, as with identifiers, or one."""
     names = sheet.texts(role).unique()
-    alike = group_indices([pa.chunked_array([pc.utf8_rtrim(pc.utf8_lower(pc.utf8_normalize(names, "NFKC")), ".")])], len(names))
+    alike = group_indices(
+        [pa.chunked_array([pc.utf8_rtrim(pc.utf8_lower(pc.utf8_normalize(names, "NFKC")), ".")])], len(names)
+    )
     if not len(repeated := np.flatnonzero(np.bincount(alike) > 1)):
         return []
     spellings = listed(names.filter(alike == repeated[0]).to_pylist(), 5)
     return [Caveat("similar_names", f"Counted {spellings} apart. If they are one, spell them alike.")]
 
 
+def outcomes_of(sheet: Sheet, role: str) -> pa.Array:
+    """The outcomes in this role's column. "Heads" and "heads", or 1 and 1.0, take the spelling that comes first."""
+    encoded = sheet.texts(role).combine_chunks().dictionary_encode()
+    if len(encoded.dictionary) > _MOST_OUTCOMES:
+        raise sheet.refusal(
+            0, [role], f"This column has over {_MOST_OUTCOMES:,} values, so it holds no outcomes."
+        )
+    spellings: dict[str, str] = {}
+    distinct = [spellings.setdefault(_outcome(text), text) for text in encoded.dictionary.to_pylist()]
+    is_missing = np.array([fold(text) in _MISSING for text in distinct])[encoded.indices.to_numpy()]
+    sheet.refuse_first(is_missing, [role], "The outcome is missing. Fill it in, or remove the row.")
+    return pa.array(distinct).take(encoded.indices)
+
+
 def successes_of(sheet: Sheet, role: str, success: str | None, caveats: list[Caveat]) -> Numbers:
     """1 where the outcome in this role's column is a success, and 0 where it is not."""
-    encoded = sheet.texts(role).combine_chunks().dictionary_encode()
-    places = encoded.indices.to_numpy()
-    if len(encoded.dictionary) > _MOST_OUTCOMES:
-        raise sheet.refusal(0, [role], f"This column has over {_MOST_OUTCOMES:,} values, so it holds no outcomes.")
-    outcomes = [_outcome(text) for text in encoded.dictionary.to_pylist()]
-    wanted = _SUCCESS if success is None or _outcome(success) in _SUCCESS else {_outcome(success)}
-    wanted = _FAILURE if wanted <= _FAILURE else wanted
-
-    def rows_among(values: set[str]) -> NDArray[np.bool_]:
-        return np.array([outcome in values for outcome in outcomes])[places]
-
-    others = [outcome for outcome in dict.fromkeys(outcomes) if outcome not in wanted]
-    sheet.refuse_first(rows_among(_MISSING - wanted), [role], "The outcome is missing. Fill it in, or remove the row.")
+    encoded = outcomes_of(sheet, role).dictionary_encode()
+    texts, places = encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
+    wanted = _meaning(success or "1")
+    is_success = np.array([_meaning(text) == wanted for text in texts])
+    is_usual = np.array([_meaning(text) in ("1", "0") for text in texts])
     if success is None:
         detail = (
             "An outcome is 1, true or yes, or else 0, false or no. For any other, say which counts with "
-            f"`success`. This column has {listed(encoded.dictionary.to_pylist(), 10)}."
+            f"`success`. This column has {listed(texts, 10)}."
         )
-        sheet.refuse_first(~rows_among(_SUCCESS | _FAILURE), [role], detail)
-    elif not (set(outcomes) <= _SUCCESS | _FAILURE and wanted in (_SUCCESS, _FAILURE)):
-        column, found = quoted(sheet.columns[role][0]), listed(others, 10)
-        if wanted.isdisjoint(outcomes):
-            detail = f"No outcome in {column} is {quoted(success)}. It has {found}."
+        sheet.refuse_first(~is_usual[places], [role], detail)
+    elif not (is_usual.all() and wanted in ("1", "0")):
+        column, others = quoted(sheet.columns[role][0]), [text for text in texts if _meaning(text) != wanted]
+        if not is_success.any():
+            detail = f"No outcome in {column} is {quoted(success)}. It has {listed(others, 10)}."
             if len(others) > 1:
-                raise sheet.refusal(0, [], f"{detail} Set `success` to one of them.")
+                raise bad_table(f"{detail} Set `success` to one of them.")
             caveats.append(Caveat("no_success", detail))
         elif len(others) > 1:
-            caveats.append(Caveat("several_failures", f"In {column}, these all count as failures: {found}."))
-    return rows_among(wanted).astype(float)
+            caveats.append(
+                Caveat("several_failures", f"In {column}, these all count as failures: {listed(others, 10)}.")
+            )
+    return is_success[places].astype(float)
+
+
+def _meaning(text: str) -> str:
+    return _SYNONYMS.get(outcome := _outcome(text), outcome)
 
 
 def _outcome(text: str) -> str:

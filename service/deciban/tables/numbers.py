@@ -47,7 +47,9 @@ class NumberReader:
 
     def read(self, sheet: Sheet) -> Sheet:
         roles = [role for role in self._roles if role.name in sheet.columns]
-        readings = {role: [_readings(sheet, role, name) for name in sheet.columns[role.name]] for role in roles}
+        readings = {
+            role: [_readings(sheet, role, name) for name in sheet.columns[role.name]] for role in roles
+        }
         for role in roles:
             for column in readings[role]:
                 if column.point is not column.comma:
@@ -83,7 +85,9 @@ class NumberReader:
         usual, other = reversed(column) if mark == "comma" else column
         if not (usual > other)[is_ambiguous].all():
             return None
-        is_padded = mark == "comma" and (np.isnan(other) | ((other == np.floor(other)) & (is_ambiguous))).all()
+        is_padded = (
+            mark == "comma" and (np.isnan(other) | ((other == np.floor(other)) & (is_ambiguous))).all()
+        )
         return None if is_padded else mark
 
 
@@ -100,7 +104,10 @@ def _readings(sheet: Sheet, role: Role, name: str) -> _Readings:
         return _Readings(values, values)
 
     encoded = cells.fill_null("").combine_chunks().dictionary_encode()
-    text, places = pc.utf8_trim_whitespace(pc.utf8_normalize(encoded.dictionary, "NFKC")), encoded.indices.to_numpy()
+    text, places = (
+        pc.utf8_trim_whitespace(pc.utf8_normalize(encoded.dictionary, "NFKC")),
+        encoded.indices.to_numpy(),
+    )
     # Where one cell is a list such as "68 63 49", "120 135" may be a list too.
     is_list = pc.and_not(
         pc.match_substring_regex(text, r"^\d+( +\d+)+$"), pc.match_substring_regex(text, _IN_THOUSANDS)

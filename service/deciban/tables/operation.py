@@ -6,7 +6,16 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
-from deciban.engine import DRAWING_SECONDS, IMAGE_TYPES, JSON, Answering, Content, Operation, Plotting, to_json
+from deciban.engine import (
+    DRAWING_SECONDS,
+    IMAGE_TYPES,
+    JSON,
+    Answering,
+    Content,
+    Operation,
+    Plotting,
+    to_json,
+)
 from deciban.questions.question import Group
 from deciban.reports.operation import HTML, Reporting
 from deciban.schemas.answers import Answer

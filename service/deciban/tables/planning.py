@@ -47,7 +47,11 @@ class _Attempt:
             self._find_unmentioned(role)
         self.columns = {name: self.columns[name] for name in layout.roles if name in self.columns}
         self._missing = layout.missing(self.columns | self.constants)
-        if "counts" in layout.own and layout.own["counts"].is_many and len(self.columns.get("counts", ())) < 2:
+        if (
+            "counts" in layout.own
+            and layout.own["counts"].is_many
+            and len(self.columns.get("counts", ())) < 2
+        ):
             self._not_taken.append("counts")
 
     def _sort(self, name: str, text: str) -> None:
@@ -79,7 +83,9 @@ class _Attempt:
         elif name in layout.outcome_roles and name not in layout.own:
             is_needless = not filled.isdisjoint({"successes", "counts"} & layout.own.keys())
         else:
-            twin = name.replace("trials", "failures") if "trials" in name else name.replace("failures", "trials")
+            twin = (
+                name.replace("trials", "failures") if "trials" in name else name.replace("failures", "trials")
+            )
             is_needless = twin in filled or (name == "label" and "by" in filled)
             is_needless |= name == "counts" and name not in layout.own and not layout.is_tally(self.columns)
         # Where rows are counted together, a label would part them.
@@ -90,30 +96,46 @@ class _Attempt:
 
     def distance(self) -> tuple[int, int, int]:
         is_unfit = bool(self._not_found or self._missing)
-        return len(self._not_taken), len(self._not_found), is_unfit * (100 + len(self._missing) - len(self.columns))
+        return (
+            len(self._not_taken),
+            len(self._not_found),
+            is_unfit * (100 + len(self._missing) - len(self.columns)),
+        )
 
     def problem(self) -> ProblemError | None:
         found = f"The table has {listed(self._names)}."
         if self._not_found:
             name = self._not_found[0]
-            return bad_table(f"No column is named {quoted(self._given[name])}, which `{name}` asks for. {found}")
+            return bad_table(
+                f"No column is named {quoted(self._given[name])}, which `{name}` asks for. {found}"
+            )
         if self._missing:
             roles = " and ".join(f"`{role.name}`" for role in self._missing)
             hint = ""
             if "outcome" in self.layout.roles and any(role.kind is Kind.COUNT for role in self._missing):
                 hint = " If each row is one trial, name the `outcome` column instead."
-            return bad_table(f"Say which {'columns are' if ' ' in roles else 'column is'} {roles}. {found}{hint}")
+            return bad_table(
+                f"Say which {'columns are' if ' ' in roles else 'column is'} {roles}. {found}{hint}"
+            )
         if self._not_taken:
-            return bad_query(f"`{self._not_taken[0]}` does not apply here, where a row is {self.layout.a_row_is}.")
+            return bad_query(
+                f"`{self._not_taken[0]}` does not apply here, where a row is {self.layout.a_row_is}."
+            )
         return self._conflict()
 
     def _conflict(self) -> ProblemError | None:
         filled, is_tally = {*self.columns, *self.constants}, self.layout.is_tally(self.columns)
         pairs = [(name, name.replace("failures", "trials")) for name in filled if name.endswith("failures")]
-        pairs += [("outcome", name) for name in ("successes", "trials", "failures")] + [("expected", "weight")]
+        pairs += [("outcome", name) for name in ("successes", "trials", "failures")] + [
+            ("expected", "weight")
+        ]
         for first, second in pairs:
             if first in filled and second in filled:
                 return bad_query(f"Give `{first}` or `{second}`, not both.")
-        if not is_tally and ("success" in self.settings or ("counts" in filled and "counts" not in self.layout.own)):
-            return bad_query("`success` and `counts` go with `outcome`, for a table that has one row a trial.")
+        if not is_tally and (
+            "success" in self.settings or ("counts" in filled and "counts" not in self.layout.own)
+        ):
+            return bad_query(
+                "`success` and `counts` go with `outcome`, for a table that has one row a trial."
+            )
         return None

@@ -68,7 +68,9 @@ def read_query(parameters: Mapping[str, str], known: Collection[str]) -> Query:
             )
     given = {name: value for name, value in parameters.items() if value}
     try:
-        options = Options.model_validate({name: given.pop(name) for name in Options.model_fields if name in given})
+        options = Options.model_validate(
+            {name: given.pop(name) for name in Options.model_fields if name in given}
+        )
     except ValidationError as error:
         fault = error.errors()[0]
         raise bad_query(f"`{fault['loc'][0]}`: {fault['msg'].removeprefix('Value error, ')}.") from None

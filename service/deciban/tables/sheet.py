@@ -46,7 +46,9 @@ class Sheet:
         """For each row: "Row 7, where 'deaths' is 'n/a'"."""
         names = dict.fromkeys(name for role in roles for name in self.columns.get(role, ()))
         chosen = self[np.array(rows, np.int64)]
-        cells = [[f"{quoted(name)} is {_shown(cell)}" for cell in chosen.cells[name].to_pylist()] for name in names]
+        cells = [
+            [f"{quoted(name)} is {_shown(cell)}" for cell in chosen.cells[name].to_pylist()] for name in names
+        ]
         return [
             f"Row {number}, where {' and '.join(row)}" if row else f"Row {number}"
             for number, *row in zip(chosen.row_numbers.tolist(), *cells, strict=True)

@@ -96,7 +96,11 @@ def _sheets(parts: Iterable[Sheet], plan: Plan, reading: Reading, in_parts: bool
 
     is_cumulative = plan.fields.get("counting") == "cumulative"
     totals = Totals(layout.summed(plan.columns), reading.caveats, is_cumulative=is_cumulative)
-    batch = layout.assumptions(plan) if isinstance(layout, Batch) and not layout.is_grouped(plan.columns) else None
+    batch = (
+        layout.assumptions(plan)
+        if isinstance(layout, Batch) and not layout.is_grouped(plan.columns)
+        else None
+    )
     is_separable = batch is not None and batch.is_separable()
     if batch is not None and is_separable and in_parts:
         size = min(batch.most_rows(), _ROWS_IN_A_PART)
@@ -121,7 +125,11 @@ def _gather(parts: Iterable[Sheet], is_batch: bool) -> Sheet:
         gathered.append(part)
         rows += len(part)
         if rows > MAX_ROWS + 1:  # The last may be a total.
-            raise too_many_rows(MAX_ROWS) if is_batch else too_large(f"The table has over {MAX_ROWS:,} rows. Split it.")
+            raise (
+                too_many_rows(MAX_ROWS)
+                if is_batch
+                else too_large(f"The table has over {MAX_ROWS:,} rows. Split it.")
+            )
     return join(gathered)
 
 
@@ -148,7 +156,11 @@ def _single_for(layouts: Sequence[Layout], batch: Batch, sheet: Sheet) -> Layout
         dividers = [role for role in batch.own if role not in single.roles]
         if dividers and all(len(sheet.texts(role).unique()) == 1 for role in dividers):
             return single
-        advice = f"Send the rows of one `{dividers[0]}`." if dividers else "Send one set of counts, a row for each."
+        advice = (
+            f"Send the rows of one `{dividers[0]}`."
+            if dividers
+            else "Send one set of counts, a row for each."
+        )
     raise bad_query(
         f"A picture or a report is of one question, and this table holds several. {advice} "
         "For the figures of them all, set `format` to json, csv, parquet or arrow."

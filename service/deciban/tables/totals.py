@@ -96,7 +96,9 @@ class Totals:
 
     def _label_names(self, sheet: Sheet) -> list[str]:
         numeric = {name for role in sheet.numbers for name in sheet.columns[role]}
-        return [field.name for field in sheet.cells.schema if field.name not in numeric and is_text(field.type)]
+        return [
+            field.name for field in sheet.cells.schema if field.name not in numeric and is_text(field.type)
+        ]
 
     def _labels(self, row: Sheet) -> list[str]:
         cells = (row.cells[name][0].as_py() for name in self._label_names(row))

@@ -29,8 +29,12 @@ def as_json(answer: Answer) -> dict[str, Any]:
 
 def figures_of_rows(answer: Answer, sheet: Sheet) -> pa.Table:
     """From the answer's list that has an object for each row."""
-    lists = (value for name, value in as_json(answer).items() if isinstance(value, list) and name != "warnings")
-    return table_of(next(rows for rows in lists if len(rows) == len(sheet) and isinstance(rows[0], dict)), sheet)
+    lists = (
+        value for name, value in as_json(answer).items() if isinstance(value, list) and name != "warnings"
+    )
+    return table_of(
+        next(rows for rows in lists if len(rows) == len(sheet) and isinstance(rows[0], dict)), sheet
+    )
 
 
 def figures_of_whole(answer: Answer, sheet: Sheet) -> pa.Table:
@@ -40,7 +44,9 @@ def figures_of_whole(answer: Answer, sheet: Sheet) -> pa.Table:
 def table_of(objects: Sequence[Mapping[str, Any]], sheet: Sheet) -> pa.Table:
     """A column for each figure of these objects, less those that only repeat the sheet's."""
     rows = [dict(flatten(each)) for each in objects]
-    columns = {name: [row.get(name) for row in rows] for name in dict.fromkeys(name for row in rows for name in row)}
+    columns = {
+        name: [row.get(name) for row in rows] for name in dict.fromkeys(name for row in rows for name in row)
+    }
     return pa.table({name: values for name, values in columns.items() if _is_news(name, values, sheet)})
 
 
@@ -71,7 +77,9 @@ def side_by_side(sheet: Sheet, numeric: Sequence[Role], figures: pa.Table, forma
             place = names.index(name)
             if is_text(columns[place].type):
                 typed = _typed(numbers, role.kind)
-                columns[place] = pc.coalesce(typed.cast(columns[place].type), columns[place]) if format == "csv" else typed
+                columns[place] = (
+                    pc.coalesce(typed.cast(columns[place].type), columns[place]) if format == "csv" else typed
+                )
     taken: set[str] = set()
     unique = [_unused(name, taken, "{}_again") for name in names]
     unique += [_unused(name, taken, "answer_{}") for name in figures.column_names]
@@ -93,7 +101,9 @@ def _unused(name: str, taken: set[str], pattern: str) -> str:
 
 
 @contextlib.contextmanager
-def writer_to(sink: IO[bytes] | pa.NativeFile, format: str, answer: Answer) -> Iterator[Callable[[pa.Table], None]]:
+def writer_to(
+    sink: IO[bytes] | pa.NativeFile, format: str, answer: Answer
+) -> Iterator[Callable[[pa.Table], None]]:
     """Gives a function that writes each part in turn. Parquet and Arrow also hold the `answer`'s words."""
     with contextlib.ExitStack() as stack:
         writer = schema = None
@@ -125,7 +135,9 @@ def _open(sink: Any, format: str, schema: pa.Schema) -> Any:
     # Computed floats neither repeat nor compress, so trying costs time and saves nothing.
     others = [field.name for field in schema if not pa.types.is_floating(field.type)]
     compression = dict.fromkeys(others, "snappy")
-    return pq.ParquetWriter(sink, schema, use_dictionary=others, compression=compression, write_statistics=False)
+    return pq.ParquetWriter(
+        sink, schema, use_dictionary=others, compression=compression, write_statistics=False
+    )
 
 
 def _words(answer: Answer) -> bytes:

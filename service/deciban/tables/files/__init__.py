@@ -20,12 +20,23 @@ lazy from deciban.tables.files import workbook
 
 _NOT_TABLES = {
     (b"\xd0\xcf\x11\xe0",): "This is an old .xls workbook, or one with a password. Save it as .xlsx or CSV.",
-    (b"%PDF", b"\x89PNG", b"\xff\xd8\xff"): "This is a PDF or a picture. Send the table as CSV, .xlsx or Parquet.",
-    (b"\x28\xb5\x2f\xfd", b"\xfd7zXZ", b"BZh9", b"7z\xbc\xaf"): "This file is compressed. Unpack it, or use gzip.",
+    (
+        b"%PDF",
+        b"\x89PNG",
+        b"\xff\xd8\xff",
+    ): "This is a PDF or a picture. Send the table as CSV, .xlsx or Parquet.",
+    (
+        b"\x28\xb5\x2f\xfd",
+        b"\xfd7zXZ",
+        b"BZh9",
+        b"7z\xbc\xaf",
+    ): "This file is compressed. Unpack it, or use gzip.",
     (b'{"', b"{\n", b"{\r", b"{ ", b"{}", b"[{", b"[\n", b"[\r"): (
         "This is JSON. Send a table here, and send JSON to the question's own path, without /table."
     ),
-    (b"-" * 24,): "This is a form upload. Send the file itself as the body: `curl --data-binary @file`, not `-F`.",
+    (
+        b"-" * 24,
+    ): "This is a form upload. Send the file itself as the body: `curl --data-binary @file`, not `-F`.",
 }
 
 
@@ -62,4 +73,6 @@ def _read_file(file: IO[bytes], reading: Reading) -> Iterator[Sheet]:
                 yield part
     except (pa.ArrowException, OSError, EOFError, zlib.error, UnicodeError) as error:
         cause = str(error).partition("\n")[0][:200].rstrip(".")
-        raise bad_table(f"The file is damaged or cut short: {cause}. With curl, use `--data-binary @file`.") from None
+        raise bad_table(
+            f"The file is damaged or cut short: {cause}. With curl, use `--data-binary @file`."
+        ) from None

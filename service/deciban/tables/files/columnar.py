@@ -41,7 +41,9 @@ def read_parquet(file: IO[bytes], reading: Reading) -> Iterator[Sheet]:
         for chunk in chunks
         if reading.is_limited and chunk.physical_type == "BYTE_ARRAY" and chunk.has_dictionary_page
     }
-    parquet = pq.ParquetFile(file, metadata=metadata, read_dictionary=list(repeated), pre_buffer=False, buffer_size=2**20)
+    parquet = pq.ParquetFile(
+        file, metadata=metadata, read_dictionary=list(repeated), pre_buffer=False, buffer_size=2**20
+    )
     batches = parquet.iter_batches(_rows_in_a_part(metadata.num_columns), use_threads=False)
     for part in _read_tables((pa.table(batch) for batch in batches), reading):
         reading.show_progress(part.row_numbers[-1] / metadata.num_rows)
@@ -90,8 +92,12 @@ def _read_tables(tables: Iterable[pa.Table], reading: Reading) -> Iterator[Sheet
         kept = table.select([index for index, name in enumerate(names) if not name.startswith(_PANDAS_INDEX)])
         step = _rows_in_a_part(table.num_columns)
         for start in range(0, kept.num_rows if kept.num_columns else 0, step):
-            cells = pa.Table.from_arrays([_plain(column) for column in kept.slice(start, step).columns], kept.column_names)
-            if part := _without_nulls(Sheet(cells, np.arange(rows + start + 1, rows + start + 1 + len(cells)))):
+            cells = pa.Table.from_arrays(
+                [_plain(column) for column in kept.slice(start, step).columns], kept.column_names
+            )
+            if part := _without_nulls(
+                Sheet(cells, np.arange(rows + start + 1, rows + start + 1 + len(cells)))
+            ):
                 yield part
         rows += table.num_rows
 
@@ -114,8 +120,14 @@ def _spelt_out_size(cells: pa.Array) -> int:
 def _value_sizes(values: pa.Array) -> pa.Array:
     if values.type in _VIEWS:
         # A view has 16 bytes, and starts with its length.
-        return pa.array(np.frombuffer(values.buffers()[1] or b"", "<i4", 4 * len(values), 16 * values.offset)[::4])
-    if pa.types.is_primitive(values.type) or pa.types.is_decimal(values.type) or pa.types.is_null(values.type):
+        return pa.array(
+            np.frombuffer(values.buffers()[1] or b"", "<i4", 4 * len(values), 16 * values.offset)[::4]
+        )
+    if (
+        pa.types.is_primitive(values.type)
+        or pa.types.is_decimal(values.type)
+        or pa.types.is_null(values.type)
+    ):
         return pa.repeat(8, len(values))
     return pc.binary_length(values)
 

@@ -53,7 +53,7 @@ def read_grid(rows: Iterator[Row], header: Header, reading: Reading, *, is_align
     while True:
         cells: list[str] = []
         first, usual = number + 1, fitter.usual_length
-        for number, row in enumerate(itertools.islice(rows, max(1, CELLS_IN_A_PART // len(top))), first):  # noqa: B020
+        for number, row in enumerate(itertools.islice(rows, max(1, CELLS_IN_A_PART // len(top))), first):
             if len(row) != usual:
                 row, usual = fitter.fit(row, number), fitter.usual_length
             cells += row
@@ -95,7 +95,9 @@ class _Fitter:
         if self._note:
             raise self._misfit(self._note[0], [self._note[1]])
         if not self._is_aligned:
-            if self._length is None and (len(row) == self._header_length or len(filled) <= self._width <= len(row)):
+            if self._length is None and (
+                len(row) == self._header_length or len(filled) <= self._width <= len(row)
+            ):
                 self._length = len(row)
             if len(row) != self._length or len(filled) > self._header_length:
                 raise self._misfit(number, row)
@@ -107,12 +109,15 @@ class _Fitter:
         if not self._note:
             return []
         number, note = self._note
-        return [Caveat("closing_note", f"Left out the note under the table, from row {number}: {quoted(note)}.")]
+        return [
+            Caveat("closing_note", f"Left out the note under the table, from row {number}: {quoted(note)}.")
+        ]
 
     def _misfit(self, number: int, row: Row) -> ProblemError:
         cells = f"{len(row):,} cell{'s' * (len(row) != 1)}"
         return bad_table(
-            f"Row {number} has {cells} where {self._length or self._width:,} are expected: {quoted(' | '.join(row[:30]))}. "
+            f"Row {number} has {cells} where {self._length or self._width:,} are expected: "
+            f"{quoted(' | '.join(row[:30]))}. "
             "Give every row a cell for each column, and put quotes around a cell that holds the delimiter."
         )
 

@@ -21,18 +21,21 @@ _USUAL_DECIMALS: dict[str, Decimal] = {",": "point", ";": "comma"}
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _SAMPLE_BYTES = 8 * MEBIBYTE
 _LONGEST_LINE = MEBIBYTE
-_ONE_LINE = (
-    "A table has a header and a line for each row. `curl -d @file` strips line ends: use `--data-binary @file`."
-)
+_ONE_LINE = "A table has a header and a line for each row. `curl -d @file` strips line ends: use `--data-binary @file`."
 
 
 def read_text(file: IO[bytes], reading: Reading) -> Iterator[Sheet]:
     encoding = reading.options.encoding or _encoding_of(file)
-    blocks = _blocks_of_lines(io.TextIOWrapper(file, encoding, newline=""), reading)
+    text = io.TextIOWrapper(file, encoding, newline="")  # It closes the file when it is dropped.
+    blocks = _blocks_of_lines(text, reading)
     try:
         head = next(blocks, [""])
         head[0] = head[0].removeprefix("\ufeff")
-        if sum(not line.isspace() for line in head[:1000]) == 1 and head[0] and not head[0].endswith(("\n", "\r")):
+        if (
+            sum(not line.isspace() for line in head[:1000]) == 1
+            and head[0]
+            and not head[0].endswith(("\n", "\r"))
+        ):
             raise bad_table(f"The table is one line long. {_ONE_LINE}")
         # Spaces separate the cells only where nothing else can, since titles have them too.
         delimiters = [mark for mark in _DELIMITERS if any(mark in line for line in head[:1000])] or [",", " "]

@@ -24,7 +24,9 @@ def read_workbook(file: IO[bytes], reading: Reading) -> Iterator[Sheet]:
     reading.usual_decimal = "point"
     with _naming_damage():
         # `zipfile` never unpacks more than these stated sizes.
-        reading.check_bytes(sum(part.file_size for part in zipfile.ZipFile(file).infolist()), MAX_WORKBOOK_BYTES)
+        reading.check_bytes(
+            sum(part.file_size for part in zipfile.ZipFile(file).infolist()), MAX_WORKBOOK_BYTES
+        )
         with warnings.catch_warnings(action="ignore"):  # They are about styles.
             book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
         title, header = _choose_worksheet(book, reading)

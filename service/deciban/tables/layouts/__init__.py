@@ -6,7 +6,16 @@ from deciban.tables.layouts.batch import Batch
 from deciban.tables.layouts.layout import Layout
 from deciban.tables.layouts.lists import Categories, Items, OneRow, TestOutcomes
 
-_KINDS: tuple[type[Layout], ...] = (Batch, LooksAtArms, Items, TestOutcomes, Categories, TwoArms, PairedItems, OneRow)
+_KINDS: tuple[type[Layout], ...] = (
+    Batch,
+    LooksAtArms,
+    Items,
+    TestOutcomes,
+    Categories,
+    TwoArms,
+    PairedItems,
+    OneRow,
+)
 
 
 def layouts_of(*forms: Answering | None) -> list[Layout]:

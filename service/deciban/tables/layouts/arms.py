@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
+lazy import pyarrow as pa
 
 from deciban.engine import Answering
 from deciban.schemas.answers import Answer, Caveat
@@ -23,7 +24,6 @@ from deciban.tables.layouts.layout import (
 )
 from deciban.tables.layouts.lists import Items, list_of_counts
 from deciban.tables.roles import Kind, Role, fold
-lazy import pyarrow as pa
 lazy from deciban.tables import groups, writing
 lazy from deciban.tables.sheet import Sheet
 
@@ -47,7 +47,9 @@ def _choose_arms(labels: list[str], plan: Plan, caveats: list[Caveat]) -> list[i
     places = {}
     for arm, label in stated.items():
         if folded.count(fold(label)) != 1:
-            raise bad_query(f"`{arm}` must be the label of one row, and {quoted(label)} is not. The table has {listed(labels)}.")
+            raise bad_query(
+                f"`{arm}` must be the label of one row, and {quoted(label)} is not. The table has {listed(labels)}."
+            )
         places[arm] = folded.index(fold(label))
     if len(set(places.values())) < len(places):
         raise bad_query("`a` and `b` are the same.")
@@ -59,7 +61,9 @@ def _choose_arms(labels: list[str], plan: Plan, caveats: list[Caveat]) -> list[i
         )
     a, b = (places[arm] if arm in places else others.pop(0) for arm in _ARMS)
     if not stated and plan.layout.is_grouped(plan.columns):
-        detail = f"a is {quoted(labels[a])} and b is {quoted(labels[b])}, as they first occur. To choose, set `a`."
+        detail = (
+            f"a is {quoted(labels[a])} and b is {quoted(labels[b])}, as they first occur. To choose, set `a`."
+        )
         caveats.append(Caveat("arms_by_order", detail))
     return [a, b]
 
@@ -109,8 +113,15 @@ class LooksAtArms(Items):
         found = list_of_counts(answering.form.request)
         assert found
         self._counts = list(roles_of(required_fields(found[1])["a"], only_required=True))
-        look = Role("look", Kind.TEXT, "The look that the row is in, such as its day. Looks follow the file's order.", True)
-        super().__init__(answering, [*self._counts, look, replace(LABEL, description="Its arm.", is_required=True)])
+        look = Role(
+            "look",
+            Kind.TEXT,
+            "The look that the row is in, such as its day. Looks follow the file's order.",
+            True,
+        )
+        super().__init__(
+            answering, [*self._counts, look, replace(LABEL, description="Its arm.", is_required=True)]
+        )
         self.a_row_is = "one arm at one look"
 
     @staticmethod
@@ -156,7 +167,10 @@ class PairedItems(Layout):
         self.check(sheet)
         a, b = (groups.successes_of(sheet, arm, plan.settings.get("success"), caveats) for arm in _ARMS)
         counts = sheet.numbers["counts"]
-        cells = {name: counts[(a == of_a) & (b == of_b)].sum(keepdims=True) for name, (of_a, of_b) in _CELLS.items()}
+        cells = {
+            name: counts[(a == of_a) & (b == of_b)].sum(keepdims=True)
+            for name, (of_a, of_b) in _CELLS.items()
+        }
         return groups.with_counts(sheet[:1], [], cells)
 
     def body(self, sheet: Sheet, plan: Plan) -> dict[str, Any]:

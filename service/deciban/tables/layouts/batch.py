@@ -4,16 +4,16 @@ from collections.abc import Mapping
 from typing import Any, cast
 
 import orjson
+lazy import pyarrow as pa
 
 from deciban.engine import Answering
 from deciban.schemas.answers import Answer, Caveat
 from deciban.schemas.base import Request
 from deciban.schemas.batch import BatchAnswer, BatchRequest
-from deciban.tables.errors import bad_table, too_large
+from deciban.tables.errors import too_large
 from deciban.tables.fields import item_kind
 from deciban.tables.layouts.layout import Layout, Plan, with_trials
 from deciban.tables.roles import Kind, Role
-lazy import pyarrow as pa
 lazy from deciban.tables.sheet import Sheet
 
 _COUNTS = ("successes", "trials", "counts")
@@ -42,7 +42,11 @@ class Batch(Layout):
 
     def arrange(self, sheet: Sheet, plan: Plan, caveats: list[Caveat]) -> Sheet:
         """A batch checks its rows itself, and answers all but the bad ones."""
-        return super().arrange(sheet, plan, caveats) if self.is_grouped(plan.columns) else with_trials(sheet, plan)
+        return (
+            super().arrange(sheet, plan, caveats)
+            if self.is_grouped(plan.columns)
+            else with_trials(sheet, plan)
+        )
 
     def request(self, sheet: Sheet, plan: Plan) -> BatchRequest:
         if len(sheet) > (most := self.assumptions(plan).most_rows()):
@@ -74,7 +78,10 @@ class Batch(Layout):
     def example(self, body: Mapping[str, Any]) -> list[dict[str, Any]]:
         rows = range(len(body[self.filled[0]]))
         given = {name: body[name] for name in self.filled if name in body}
-        return [{name: cells[row] if isinstance(cells, list) else cells for name, cells in given.items()} for row in rows]
+        return [
+            {name: cells[row] if isinstance(cells, list) else cells for name, cells in given.items()}
+            for row in rows
+        ]
 
     def figures(self, sheet: Sheet, answer: Answer) -> pa.Table:
         figures = cast(BatchAnswer, answer).to_arrow()

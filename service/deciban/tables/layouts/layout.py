@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 import orjson
 from pydantic import BaseModel
+lazy import pyarrow as pa
 
 from deciban.engine import Answering
 from deciban.problems import ProblemError
@@ -18,12 +19,16 @@ from deciban.schemas.common import MAX_TRIALS
 from deciban.tables.errors import bad_table
 from deciban.tables.fields import is_model, kinds_of
 from deciban.tables.roles import Columns, Kind, Role
-lazy import pyarrow as pa
 lazy from deciban.tables import groups, writing
 lazy from deciban.tables.sheet import Sheet
 
 LABEL = Role("label", Kind.TEXT, "Each row's name.")
-BY = Role("by", Kind.TEXT, "Rows that agree in it, or in several named with commas, are counted together.", is_many=True)
+BY = Role(
+    "by",
+    Kind.TEXT,
+    "Rows that agree in it, or in several named with commas, are counted together.",
+    is_many=True,
+)
 OUTCOME = Role("outcome", Kind.TEXT, "For one row a trial: what happened.")
 FREQUENCY = Role("counts", Kind.COUNT, "With a column of outcomes: how many trials each row stands for.")
 SUCCESS = {"success": "The outcome that counts as a success. By default 1, true or yes."}
@@ -59,7 +64,11 @@ class Layout(ABC):
         self.answering, self.request_type = answering, answering.form.request
         self.own = {role.name: role for role in own}
         others = [
-            Role(name.replace("trials", "failures"), Kind.COUNT, f"The trials that failed, in place of `{name}`.")
+            Role(
+                name.replace("trials", "failures"),
+                Kind.COUNT,
+                f"The trials that failed, in place of `{name}`.",
+            )
             for name in self.own
             if name.endswith("trials")
         ]
@@ -94,7 +103,8 @@ class Layout(ABC):
         return [
             role.name
             for role in self.roles.values()
-            if role.name in filled and (role.kind is Kind.COUNT or (role.kind is Kind.AMOUNT and role.is_required))
+            if role.name in filled
+            and (role.kind is Kind.COUNT or (role.kind is Kind.AMOUNT and role.is_required))
         ]
 
     def arrange(self, sheet: Sheet, plan: Plan, caveats: list[Caveat]) -> Sheet:
@@ -132,7 +142,9 @@ class Layout(ABC):
                 sheet.refuse_first(values > MAX_TRIALS, [name], "A count may be at most 10^15.")
         for name in (name for name in sheet.numbers if name.endswith("trials")):
             successes = name.replace("trials", "successes")
-            detail = "There are more successes than trials. Are the columns swapped? For failures, use `failures`."
+            detail = (
+                "There are more successes than trials. Are the columns swapped? For failures, use `failures`."
+            )
             sheet.refuse_first(sheet.numbers[successes] > sheet.numbers[name], [successes, name], detail)
 
     def request(self, sheet: Sheet, plan: Plan) -> Request:
@@ -200,5 +212,7 @@ def with_trials(sheet: Sheet, plan: Plan) -> Sheet:
     """With the numbers that have no column: one for all rows, or trials as successes plus failures."""
     numbers = sheet.numbers | {role: np.full(len(sheet), value) for role, value in plan.constants.items()}
     for name in [name for name in numbers if name.endswith("failures")]:
-        numbers[name.replace("failures", "trials")] = numbers[name.replace("failures", "successes")] + numbers[name]
+        numbers[name.replace("failures", "trials")] = (
+            numbers[name.replace("failures", "successes")] + numbers[name]
+        )
     return replace(sheet, numbers=numbers)

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 from pydantic import BaseModel
+lazy import pyarrow as pa
 
 from deciban.engine import Answering
 from deciban.problems import ProblemError
@@ -16,7 +17,6 @@ from deciban.tables.errors import bad_query, bad_table, listed
 from deciban.tables.fields import is_model, item_kind
 from deciban.tables.layouts.layout import LABEL, Layout, Plan, records, required_fields, roles_of
 from deciban.tables.roles import Kind, Role, fold, split_names
-lazy import pyarrow as pa
 lazy from deciban.tables import groups, writing
 lazy from deciban.tables.sheet import Sheet
 
@@ -24,7 +24,9 @@ lazy from deciban.tables.sheet import Sheet
 def list_of_counts(request: type[Request]) -> tuple[str, type[BaseModel]] | None:
     """The required field that is a list of objects with counts, and their model."""
     for name, annotation in required_fields(request).items():
-        if is_model(item := item_kind(annotation)) and any(role.kind is Kind.COUNT for role in roles_of(item)):
+        if is_model(item := item_kind(annotation)) and any(
+            role.kind is Kind.COUNT for role in roles_of(item)
+        ):
             return name, item
     return None
 
@@ -51,7 +53,9 @@ class Items(Layout):
         body: dict[str, Any] = {self.field: records(sheet, self.item)}
         if "counting" in self.request_type.model_fields and self.is_tally(plan.columns):
             if plan.fields.get("counting", "incremental") != "incremental":
-                raise bad_query("With one row a trial, each look holds only its own rows. Leave `counting` out.")
+                raise bad_query(
+                    "With one row a trial, each look holds only its own rows. Leave `counting` out."
+                )
             body["counting"] = "incremental"
         return body
 
@@ -65,7 +69,12 @@ class Categories(Layout):
 
     def __init__(self, answering: Answering) -> None:
         own = [
-            Role("counts", Kind.COUNT, "Each category's count. Name several columns to score each row alone.", True),
+            Role(
+                "counts",
+                Kind.COUNT,
+                "Each category's count. Name several columns to score each row alone.",
+                True,
+            ),
             LABEL,
             Role("expected", Kind.AMOUNT, "Each category's expected share, in any unit. Or the list itself."),
             Role("weight", Kind.AMOUNT, "Another name for `expected`."),
@@ -76,13 +85,21 @@ class Categories(Layout):
 
     @staticmethod
     def suits(request: type[Request]) -> bool:
-        return item_kind(required_fields(request).get("counts")) is int and not issubclass(request, BatchRequest)
+        return item_kind(required_fields(request).get("counts")) is int and not issubclass(
+            request, BatchRequest
+        )
 
     def score(self, sheet: Sheet, plan: Plan, caveats: list[Caveat]) -> Sheet:
         if "by" in sheet.columns:
-            raise bad_query("With `outcome`, each outcome is a category, so there is nothing for `by` to group.")
+            raise bad_query(
+                "With `outcome`, each outcome is a category, so there is nothing for `by` to group."
+            )
         columns = {role: names for role, names in sheet.columns.items() if role != "outcome"}
-        return replace(sheet, columns=columns | {"label": sheet.columns["outcome"]})
+        (name,) = sheet.columns["outcome"]
+        cells = sheet.cells.set_column(
+            sheet.cells.column_names.index(name), name, groups.outcomes_of(sheet, "outcome")
+        )
+        return replace(sheet, cells=cells, columns=columns | {"label": [name]})
 
     def arrange(self, sheet: Sheet, plan: Plan, caveats: list[Caveat]) -> Sheet:
         sheet = super().arrange(sheet, plan, caveats)
@@ -90,7 +107,10 @@ class Categories(Layout):
             return sheet
         # The order in which outcomes first occur is chance, and a list of `expected` needs one that is known.
         labels = sheet.texts("label").to_pylist()
-        order = sorted(range(len(labels)), key=lambda row: (len(labels[row]) * labels[row].isdecimal(), fold(labels[row])))
+        order = sorted(
+            range(len(labels)),
+            key=lambda row: (len(labels[row]) * labels[row].isdecimal(), fold(labels[row])),
+        )
         detail = f"The categories are those that occur, in this order: {listed([labels[row] for row in order], 12)}."
         if self.is_tally(plan.columns) or "expected" in plan.fields:
             caveats.append(Caveat("categories_found", f"{detail} One that never occurs is not tested."))
@@ -145,7 +165,11 @@ class OneRow(Layout):
 
 def _own_counts(request: type[Request]) -> list[Role]:
     fields = request.model_fields
-    return [role for role in roles_of(request, only_required=True) if role.kind is Kind.COUNT and role.name in fields]
+    return [
+        role
+        for role in roles_of(request, only_required=True)
+        if role.kind is Kind.COUNT and role.name in fields
+    ]
 
 
 class TestOutcomes(Layout):
@@ -180,18 +204,24 @@ class TestOutcomes(Layout):
     def arrange(self, sheet: Sheet, plan: Plan, caveats: list[Caveat]) -> Sheet:
         """A test's rows come together, as they do in the answer."""
         if ("observed" in sheet.numbers) == ("seen" in plan.settings):
-            raise bad_query("Give this case's outcomes either as a column of counts, `observed`, or by name in `seen`.")
+            raise bad_query(
+                "Give this case's outcomes either as a column of counts, `observed`, or by name in `seen`."
+            )
         if "observed" in sheet.numbers:
             is_blank = np.array(sheet.texts("observed")) == ""
             sheet.numbers["observed"] = np.where(is_blank, 0.0, sheet.numbers["observed"])
-            sheet.refuse_first(sheet.numbers["observed"].cumsum() > 10**5, ["observed"], "This is too many repeats.")
+            sheet.refuse_first(
+                sheet.numbers["observed"].cumsum() > 10**5, ["observed"], "This is too many repeats."
+            )
         self.check(sheet)
         return sheet[np.argsort(self._tests(sheet), kind="stable")]
 
     def body(self, sheet: Sheet, plan: Plan) -> dict[str, Any]:
         indices, tests = self._tests(sheet), []
         if "seen" in plan.settings and indices.any():
-            raise bad_query("With several tests, give this case's outcomes as a column of counts, `observed`.")
+            raise bad_query(
+                "With several tests, give this case's outcomes as a column of counts, `observed`."
+            )
         for rows in np.split(np.arange(len(sheet)), groups.first_rows(indices)[1:]):
             part = sheet[rows]
             outcomes = part.texts("outcome").to_pylist()
@@ -199,7 +229,9 @@ class TestOutcomes(Layout):
                 spellings = {fold(outcome): outcome for outcome in outcomes}
                 observed = [spellings.get(fold(name), name) for name in split_names(plan.settings["seen"])]
             else:
-                observed = np.repeat(np.array(outcomes, object), part.numbers["observed"].astype(int)).tolist()
+                observed = np.repeat(
+                    np.array(outcomes, object), part.numbers["observed"].astype(int)
+                ).tolist()
             test = {name: part.numbers[name].tolist() for name in ("if_true", "if_false")}
             name = {"name": part.texts("test")[0].as_py()} if "test" in part.columns else {}
             tests.append(name | test | {"outcomes": outcomes, "observed": observed})
@@ -207,10 +239,17 @@ class TestOutcomes(Layout):
 
     def example(self, body: Mapping[str, Any]) -> list[dict[str, Any]]:
         return [
-            {"test": test.get("name", f"test {number}"), "outcome": outcome, "if_true": if_true, "if_false": if_false}
+            {
+                "test": test.get("name", f"test {number}"),
+                "outcome": outcome,
+                "if_true": if_true,
+                "if_false": if_false,
+            }
             | {"observed": test["observed"].count(outcome)}
             for number, test in enumerate(body["tests"], start=1)
-            for outcome, if_true, if_false in zip(test["outcomes"], test["if_true"], test["if_false"], strict=True)
+            for outcome, if_true, if_false in zip(
+                test["outcomes"], test["if_true"], test["if_false"], strict=True
+            )
         ]
 
     def locate(self, problem: ProblemError, sheet: Sheet) -> ProblemError:
