@@ -7,13 +7,8 @@ from tests.harness import InProcess, Server
 
 @pytest.fixture(scope="session")
 def service():
-    """The whole service, in this process. `service.post(path, body)` gives the httpx response."""
-    # Imported here, so that tests of one part of the core do not compile all of it.
-    from deciban.api.app import Application
-    from deciban.api.route import ROUTERS
-    from deciban.api.settings import Settings
-
-    with contextlib.closing(InProcess(Application(Settings(access_log=False), ROUTERS))) as service:
+    """The whole service in this process, compiling only what is asked. `service.post(path, body)` is the response."""
+    with contextlib.closing(InProcess()) as service:
         yield service
 
 

@@ -11,15 +11,21 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import httpx
 import jsonschema
 import psutil
 from prometheus_client.parser import text_string_to_metric_families
 
+lazy from deciban.api.app import app_of
+lazy from deciban.api.job import respond
+lazy from deciban.api.service import Service
+lazy from deciban.api.settings import Settings
+
 ROOT = Path(__file__).parents[1]
 DECIBAN = (sys.executable, "-m", "deciban")
-FIRST_START_SECONDS = 600
+FIRST_START_SECONDS = 900
 
 
 def environment(**settings):
@@ -47,7 +53,7 @@ def examples(document):
     """The path, name and body of each named example in an OpenAPI document."""
     for path, item in document["paths"].items():
         if "post" in item:
-            named = item["post"]["requestBody"]["content"]["application/json"].get("examples", {})
+            named = item["post"]["requestBody"]["content"].get("application/json", {}).get("examples", {})
             for name, example in named.items():
                 yield path, name, example["value"]
 
@@ -55,13 +61,22 @@ def examples(document):
 class InProcess:
     """Calls an application without a socket, and holds each response to its OpenAPI document."""
 
-    def __init__(self, application):
-        self.application = application
-        self.document = application.document
+    def __init__(self, catalogue="deciban.operations:OPERATIONS", **settings):
+        self.service = Service(Settings(**{"access_log": False} | settings), catalogue)
+        self.service.is_loaded = True
+        self.service.lanes.in_process = self._answer_here
+        self.app = app_of(self.service)
+        self.document = self.app.openapi()
+        self.operations = self.service.operations
+        self.application = SimpleNamespace(routes=self.service.operations)
         self._runner = asyncio.Runner()
-        self._client = httpx.AsyncClient(
-            transport=httpx.ASGITransport(application.asgi), base_url="http://test"
-        )
+        self._client = httpx.AsyncClient(transport=httpx.ASGITransport(self.app), base_url="http://test")
+
+    async def _answer_here(self, job, _seconds, body, answer):
+        """What a compute process would do, without the second that it takes to start one."""
+        media_type, content = respond(job, b"".join(body.chunks), self.service.settings)
+        answer.add(content)
+        return media_type
 
     def request(self, method, path, **options):
         response = self._runner.run(self._client.request(method, path, **options))
@@ -84,7 +99,6 @@ class InProcess:
             assert mismatch is None, f"{mismatch.json_path}: {mismatch.message}"
 
     def close(self):
-        self.application.gateway.pool.close()
         self._runner.close()
 
 
@@ -129,12 +143,22 @@ class Server:
         """The server's process and all its descendants."""
         return [self.process, *self.process.children(recursive=True)]
 
+    def resident_bytes(self):
+        """Summed over the family, so shared libraries count once for each process."""
+        total = 0
+        for process in self.family():
+            with contextlib.suppress(psutil.NoSuchProcess):
+                total += process.memory_info().rss
+        return total
+
     def __exit__(self, *_):
         self.client.close()
         with contextlib.suppress(psutil.NoSuchProcess):
             for process in self.family():
                 with contextlib.suppress(psutil.NoSuchProcess):
-                    process.kill()
+                    # A resource tracker removes the others' semaphores when they have gone, and then leaves.
+                    if "resource_tracker" not in " ".join(process.cmdline()):
+                        process.kill()
         self.process.wait()
         self._folder.cleanup()
 

@@ -1,6 +1,7 @@
 """Pydantic's errors, reworded to name the field and the fix without echoing the input."""
 
 import difflib
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -15,6 +16,26 @@ Schema = dict[str, Any]
 MAX_ERRORS = 20
 MAX_ECHOED_CHARACTERS = 64
 MAX_DETAIL_CHARACTERS = 500
+CLOSE_SIMILARITY = 0.75
+
+_SYNONYMS = {
+    "successes": "k x heads hits wins passes conversions positives events deaths n_successes num_successes",
+    "trials": "n nobs total tosses flips attempts visitors size sample_size n_trials num_trials",
+    "level": "confidence confidence_level conf_level credibility",
+    "significance_level": "alpha",
+    "null_value": "null p0",
+    "fair_interval": "rope",
+    "label": "name id",
+    "name": "label",
+    "alpha": "a shape1",
+    "beta": "b shape2",
+    "lower": "low min minimum",
+    "upper": "high max maximum",
+    "center": "centre location loc",
+    "scale": "sd sigma rscale",
+    "type": "family kind distribution",
+    "uniform": "flat",
+}
 
 _JSON_KINDS = {
     str: "text in quotes",
@@ -41,11 +62,22 @@ def invalid_request(error: ValidationError, schema: Schema) -> ProblemError:
     return ProblemError(422, "invalid_request", detail, errors)
 
 
-def nearest(word: str, known: list[str]) -> str:
-    """The known word that was most likely meant. One that `word` abbreviates comes first."""
-    word = word[:MAX_ECHOED_CHARACTERS].lower()
-    candidates = [each for each in known if each.startswith(word)] or known
-    return difflib.get_close_matches(word, candidates, n=1, cutoff=0)[0]
+def nearest(word: str, known: list[str]) -> str | None:
+    """The known word that `word` misspells, abbreviates or stands for, if there is one.
+
+    A far guess does harm: whoever follows it gets the answer to another question.
+    """
+    word = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", word[:MAX_ECHOED_CHARACTERS]).lower().strip()
+    # A slip rarely hits the first letter, and `lower` is not a misspelt `power`.
+    alike = [each for each in known if each.lstrip("/")[:1] == word.lstrip("/")[:1]]
+    longer = [each for each in known if len(word) >= 3 and each.startswith(word)]
+    guesses = [
+        *(each for each in known if each == word or word in _SYNONYMS.get(each, "").split()),
+        *(each for each in alike if sorted(each) == sorted(word)),
+        *difflib.get_close_matches(word, alike, n=1, cutoff=CLOSE_SIMILARITY),
+        *(longer if len(longer) == 1 else ()),
+    ]
+    return next(iter(guesses), None)
 
 
 def _field_error(fault: ErrorDetails, schema: Schema) -> FieldError:
@@ -64,15 +96,15 @@ def _field_error(fault: ErrorDetails, schema: Schema) -> FieldError:
             name = str(location[-1])
             if len(name) <= MAX_ECHOED_CHARACTERS:
                 pointer += "/" + name.replace("~", "~0").replace("/", "~1")
-            detail = _unknown_field(name, list(place.get("properties", ())))
+            detail = _unknown_field(name, place, schema)
         case "missing":
             detail = f"Add this required field. {description}"
         case "union_tag_invalid" | "union_tag_not_found":
             detail = f"Set this to one of: {', '.join(tags)}."
             if context.get("tag") == "mixture":
                 detail += " A mixture cannot hold another: list its components in the outer one."
-            elif tags and isinstance(fault["input"].get("type"), str):
-                detail += f" The nearest is '{nearest(context['tag'], tags)}'."
+            elif meant := nearest(context.get("tag", ""), tags):
+                detail += f" Did you mean '{meant}'?"
         case "value_error":
             detail = str(context["error"])
         case "greater_than" | "greater_than_equal" | "less_than" | "less_than_equal":
@@ -86,9 +118,17 @@ def _field_error(fault: ErrorDetails, schema: Schema) -> FieldError:
     return FieldError(pointer=pointer, detail=detail[:MAX_DETAIL_CHARACTERS].rstrip(". ") + ".")
 
 
-def _unknown_field(name: str, known: list[str]) -> str:
-    hint = f" The nearest is '{nearest(name, known)}', of: {', '.join(known)}." if known else ""
-    return f"Unknown field: remove or rename it.{hint}"
+def _unknown_field(name: str, place: Schema, schema: Schema) -> str:
+    known, own_tags = list(place.get("properties", ())), _tags(place)
+    others = schema.get("$defs", {}).values() if own_tags else ()
+    owners = [tag for other in others if name in other.get("properties", ()) for tag in _tags(other)]
+    if owners:
+        hint = f" It belongs to the type {' or '.join(map(repr, owners))}, not {own_tags[0]!r}."
+    else:
+        hint = f" Did you mean '{meant}'?" if (meant := nearest(name, known)) else ""
+    return f"Unknown field: remove or rename it.{hint}" + (
+        f" The fields are: {', '.join(known)}." if known else ""
+    )
 
 
 def _locate(location: Iterable[int | str], schema: Schema) -> tuple[str, Schema]:

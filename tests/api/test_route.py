@@ -1,16 +1,15 @@
-"""Answers and problems on the fast path. `InProcess` holds each of them to the OpenAPI document."""
+"""The routes' answers and problems. `InProcess` holds each of them to the OpenAPI document."""
 
 import codecs
 import contextlib
+import gzip
 import os
+import zlib
 
 import pytest
 
-from deciban.api.app import Application
-from deciban.api.bodies import SMALL_BODY_BYTES
-from deciban.api.settings import Settings
 from deciban.field_errors import MAX_ERRORS
-from tests.api.toy import router
+from tests.api.toy import CATALOGUE
 from tests.harness import InProcess
 
 BETA = {"type": "beta", "alpha": 2.0, "beta": 3.0}
@@ -18,7 +17,7 @@ KEYS = ("first-key-0123456789", "second-key-0123456789")
 
 
 def toy_with(**settings):
-    return contextlib.closing(InProcess(Application(Settings(**settings), [router])))
+    return contextlib.closing(InProcess(CATALOGUE, **settings))
 
 
 def mixture(*priors):
@@ -31,15 +30,46 @@ def toy():
         yield toy
 
 
-def test_light_work_runs_inline_and_echoes_request_parts(toy):
-    assert toy.post("/work", {"prior": BETA}).json() == {"process": os.getpid(), "prior": BETA, "padding": ""}
+def test_light_work_runs_on_the_event_loop_and_echoes_request_parts(toy):
+    expected = {"process": os.getpid(), "thread": "MainThread", "prior": BETA, "padding": ""}
+    assert toy.post("/work", {"prior": BETA}).json() == expected
 
 
-@pytest.mark.parametrize("body", [{"heavy": True}, {"padding": "é" * 20 * SMALL_BODY_BYTES}])
-def test_heavy_work_and_large_bodies_go_to_another_process(toy, body):
-    answer = toy.post("/work", body | {"prior": BETA}).json()
-    assert answer.pop("process") != os.getpid()
-    assert answer == {"prior": BETA, "padding": body.get("padding", "")}
+def test_work_of_some_milliseconds_runs_in_a_thread(toy):
+    answer = toy.post("/work", {"estimate": 0.005}).json()
+    assert (answer["process"], answer["thread"]) == (os.getpid(), "deciban_0")
+
+
+@pytest.mark.parametrize("padding", ["", "x" * 100_000], ids=["small", "large"])
+def test_work_that_could_not_finish_with_room_to_spare_is_refused(toy, padding):
+    assert toy.post("/work", {"estimate": 30, "padding": padding}).status_code == 200
+    problem = toy.post("/work", {"estimate": 31, "padding": padding}).json()
+    assert (problem["status"], problem["code"]) == (422, "too_much_work")
+
+
+@pytest.mark.parametrize("headers", [{"content-encoding": "gzip"}, {}])
+def test_a_gzip_body_is_unpacked_within_the_size_limit(headers):
+    with toy_with(max_body_bytes=2000) as toy:
+
+        def post(body):
+            return toy.post("/work", body, headers=headers).json()
+
+        body = b'{"padding": "a"}'
+        assert post(gzip.compress(body.ljust(2000)))["padding"] == "a"
+        assert post(gzip.compress(body[:5]) + gzip.compress(body[5:]))["padding"] == "a"
+        assert post(gzip.compress(body.ljust(2001)))["code"] == "body_too_large"
+        assert post(gzip.compress(body)[:-9])["code"] == "invalid_gzip"
+        assert post(gzip.compress(body)[:10] + b"\xff" * 20)["code"] == "invalid_gzip"
+
+
+def test_another_compression_is_named(toy):
+    response = toy.post("/work", zlib.compress(b"{}"), headers={"content-encoding": "deflate"})
+    assert (response.status_code, response.headers["accept-encoding"]) == (415, "gzip")
+
+
+def test_a_body_that_the_http_server_dropped_is_explained(toy):
+    response = toy.post("/work", b"", headers={"upgrade": "h2c", "content-length": "2"})
+    assert "--http h11" in response.json()["detail"]
 
 
 @pytest.mark.parametrize(
@@ -67,9 +97,9 @@ def test_any_content_type_and_a_byte_order_mark_work(toy, content_type):
         (mixture(BETA, BETA | {"beta": "1"}), "/prior/components/1/prior/beta", "number, not text"),
         (mixture({"type": "beta", "alpah": 1, "beta": 1}), "/prior/components/0/prior/alpah", "'alpha'"),
         (mixture({"type": "mixture"}), "/prior/components/0/prior/type", "beta, uniform, jeffreys."),
-        (b'{"seconds": NaN}', "/seconds", "finite"),
-        (b'{"seconds": -Infinity}', "/seconds", "finite"),
-        (b'{"seconds": 1e999}', "/seconds", "finite"),
+        (b'{"sleep": NaN}', "/sleep", "finite"),
+        (b'{"sleep": -Infinity}', "/sleep", "finite"),
+        (b'{"sleep": 1e999}', "/sleep", "finite"),
         ([], "", "object"),
     ],
 )
@@ -126,18 +156,17 @@ def test_a_body_of_countless_tiny_parts_is_refused(toy, part, count, name):
     assert name in problem["detail"]
 
 
-@pytest.mark.parametrize("heavy", [False, True])
-def test_a_refusal_is_a_422(toy, heavy):
-    problem = toy.post("/work", {"fault": "refuse", "heavy": heavy}).json()
+@pytest.mark.parametrize("estimate", [0, 0.005, 0.5])
+def test_a_refusal_is_a_422(toy, estimate):
+    problem = toy.post("/work", {"fault": "refuse", "estimate": estimate}).json()
     assert (problem["status"], problem["code"]) == (422, "impossible_data")
     assert problem["errors"] == [{"pointer": "/prior", "detail": "Widen the prior."}]
 
 
-def test_plots_take_a_format_and_never_run_inline(toy):
+def test_plots_take_a_format(toy):
     assert toy.post("/work/plot", {}).headers["content-type"] == "image/svg+xml"
     response = toy.post("/work/plot?format=png", {})
     assert response.headers["content-type"] == "image/png"
-    assert int(response.text) != os.getpid()
 
 
 @pytest.mark.parametrize(("query", "hint"), [("format=gif", "'svg' or 'png'"), ("fromat=png", "format")])

@@ -2,23 +2,22 @@
 
 import os
 import sys
+import threading
 import time
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from fastapi import APIRouter
 from pydantic import Field, model_validator
 from pydantic_core import PydanticCustomError
-from starlette.responses import Response
 
-from deciban.api.app import Application
-from deciban.api.logs import configure_logging
-from deciban.api.route import QuestionRoute
-from deciban.api.server import serve
+from deciban.api import server
 from deciban.api.settings import read_settings
+from deciban.engine import Answering, Plotting
 from deciban.errors import RefusalError
+from deciban.questions.question import Form, Group, Question
 from deciban.schemas.base import Input, Request
 
+CATALOGUE = "tests.api.toy:OPERATIONS"
 TOY = (sys.executable, "-m", "tests.api.toy")
 
 
@@ -45,8 +44,9 @@ class Work(Request):
     successes: int = 0
     trials: int = 0
     prior: Annotated[Beta | Flat | Mixture, Field(discriminator="type")] | None = None
-    heavy: bool = False
-    seconds: float = 0
+    estimate: float = 0
+    sleep: float = 0
+    hold_mebibytes: int = 0
     padding: str = ""
     answer_bytes: int = 0
     fault: Literal["refuse", "crash"] | None = None
@@ -57,37 +57,54 @@ class Work(Request):
             raise PydanticCustomError("too_many", "Give at most as many as trials", {"field": "successes"})
         return self
 
-    def is_light(self):
-        return not self.heavy
+    def seconds(self):
+        return self.estimate
 
 
 @dataclass
 class Done:
     process: int
+    thread: str
     prior: Beta | Flat | Mixture | None
     padding: str
 
 
-router = APIRouter(route_class=QuestionRoute)
-
-
-@router.post("/work")
-def work(request: Work) -> Done:
-    if request.seconds:
-        time.sleep(request.seconds)
+def answer(request):
+    held = b"x" * (request.hold_mebibytes << 20)
+    time.sleep(request.sleep)
+    del held
     if request.fault == "refuse":
         raise RefusalError("impossible_data", "Widen the prior.", "/prior")
     if request.fault == "crash":
         raise ZeroDivisionError("an inner secret")
-    return Done(os.getpid(), request.prior, request.padding + "x" * request.answer_bytes)
+    padding = request.padding + "x" * request.answer_bytes
+    return Done(os.getpid(), threading.current_thread().name, request.prior, padding)
 
 
-@router.post("/work/plot")
-def work_plot(request: Work, format: Literal["svg", "png"] = "svg") -> Response:
-    return Response(str(os.getpid()), media_type={"svg": "image/svg+xml", "png": "image/png"}[format])
+class Toy(Question):
+    def load(self, _part):
+        return sys.modules[__name__]
 
+
+class Sketching(Plotting):
+    def draw(self, *_):
+        return b"%d" % os.getpid()
+
+
+_WORK = Answering(
+    Toy(
+        folder="work",
+        path="/work",
+        group=Group.MAIN,
+        you_have="",
+        you_ask="",
+        single=(_FORM := Form(request=Work, answer=Done, summary="Work", description="Work.", examples={})),
+        picture_summary="Sketch",
+        picture_description="A sketch.",
+    ),
+    _FORM,
+)
+OPERATIONS = {each.path: each for each in (_WORK, Sketching(_WORK))}
 
 if __name__ == "__main__":
-    configure_logging()
-    settings = read_settings(os.environ, {})
-    serve(Application(settings, [router]), settings)
+    server.serve(read_settings(os.environ, {}), CATALOGUE)

@@ -1,22 +1,22 @@
-"""Request and answer bodies in transit, bounded in size, in time and in the memory they hold together."""
+"""Requests and answers in transit, bounded in size and in the memory that they hold together."""
 
-import asyncio
-import contextlib
-import time
-from collections.abc import Iterator
-from typing import Any
+import gzip
+import io
+import threading
+import zlib
 
-from starlette.types import Receive
-
-from deciban.api.problems import ClientGoneError, overloaded
-from deciban.api.settings import Settings
+from deciban.api.metrics import Gauge, Metrics
+from deciban.api.problems import overloaded, too_large
 from deciban.problems import ProblemError
 
 SMALL_BODY_BYTES = 16 * 1024
 """Up to this size a body is parsed on the event loop, and is never refused for want of memory."""
+SMALL_ANSWER_BYTES = 128 * 1024
+"""Nor is an answer up to this size, which a socket takes at once."""
+GZIP_MARK = b"\x1f\x8b"
 
 # Parsed, each part takes up to a few hundred bytes. Counting the marks that come with them is quick and close.
-PART_LIMITS = (
+_PART_LIMITS = (
     ("values", b",", 6_500_000),
     ("lists", b"[", 1_100_000),
     ("objects", b"{", 250_000),
@@ -24,74 +24,63 @@ PART_LIMITS = (
 )
 
 
-class Bodies:
-    def __init__(self, settings: Settings) -> None:
-        self.held_bytes = 0
-        self._max_bytes = settings.max_body_bytes
-        self._max_held_bytes = settings.max_buffered_bytes
-        self._seconds = settings.transfer_seconds
-        self._deadlines: dict[asyncio.Task[Any] | None, float] = {}
+class Buffers:
+    """The bytes that all of a worker's parcels hold."""
 
-    async def read(self, receive: Receive, declared_bytes: int) -> list[bytes]:
-        """The body, in the chunks it came in."""
-        if declared_bytes > self._max_bytes:
-            raise self._too_large()
-        chunks: list[bytes] = []
-        size = 0
-        # One sweep for all readers costs far less than a timer for each.
-        task = asyncio.current_task()
-        self._deadlines[task] = time.monotonic() + self._seconds
-        try:
-            while True:
-                message = await receive()
-                if message["type"] == "http.disconnect":
-                    raise ClientGoneError
-                chunk = message.get("body", b"")
-                size += len(chunk)
-                self.held_bytes += len(chunk)
-                if size > self._max_bytes:
-                    raise self._too_large()
-                if size > SMALL_BODY_BYTES and self.held_bytes > self._max_held_bytes:
-                    raise overloaded("Too many large requests are in progress.")
-                chunks.append(chunk)
-                if not message.get("more_body"):
-                    return chunks
-        except asyncio.CancelledError:
-            if task is None or task in self._deadlines:
-                raise
-            task.uncancel()
-            detail = f"The body did not arrive within {self._seconds:g} s. Check Content-Length, and resend."
-            raise ProblemError(408, "body_timeout", detail) from None
-        finally:
-            self._deadlines.pop(task, None)
-            self.held_bytes -= size
+    def __init__(self, most_bytes: int, metrics: Metrics) -> None:
+        self.most_bytes, self.held_bytes = most_bytes, 0
+        self.lock = threading.RLock()
+        self._metrics = metrics
 
-    @contextlib.contextmanager
-    def holding(self, chunks: list[bytes]) -> Iterator[None]:
-        """Count the chunks against the memory limit, and free them at the end."""
-        size = sum(map(len, chunks))
+    def count(self, size: int) -> None:
         self.held_bytes += size
-        try:
-            yield
-        finally:
-            self.held_bytes -= size
-            chunks.clear()
+        self._metrics.add_to_gauge(Gauge.BUFFERED_BYTES, size)
 
-    def expire_stalled(self) -> None:
-        now = time.monotonic()
-        for task, deadline in list(self._deadlines.items()):
-            if task and deadline < now:
-                del self._deadlines[task]
-                task.cancel()
+    def check_room(self, size: int = 0) -> None:
+        if self.held_bytes + size > self.most_bytes:
+            raise overloaded("Too many large requests and answers are in transit.")
 
-    def _too_large(self) -> ProblemError:
-        detail = f"The body is over the limit of {self._max_bytes:,} bytes. Split it into smaller requests."
-        return ProblemError(413, "body_too_large", detail)
+
+class Parcel:
+    """A body or an answer, in chunks, which counts against the buffers until it is closed."""
+
+    def __init__(self, buffers: Buffers) -> None:
+        self.chunks: list[bytes] = []
+        self.size, self.is_closed = 0, False
+        self._buffers = buffers
+
+    def add(self, chunk: bytes) -> None:
+        with self._buffers.lock:
+            if not self.is_closed:
+                self.chunks.append(chunk)
+                self.size += len(chunk)
+                self._buffers.count(len(chunk))
+
+    def close(self) -> None:
+        with self._buffers.lock:
+            self._buffers.count(-self.size)
+            self.chunks, self.size, self.is_closed = [], 0, True
+
+
+def check_size(size: int, most_bytes: int) -> None:
+    if size > most_bytes:
+        raise too_large(f"The body, unpacked, is over the limit of {most_bytes:,} bytes.")
+
+
+def unpacked(body: bytes, most_bytes: int) -> bytes:
+    """The bytes themselves say whether they are gzip, so a `.csv.gz` needs no header."""
+    if not body.startswith(GZIP_MARK):
+        return body
+    try:
+        body = gzip.GzipFile(fileobj=io.BytesIO(body)).read(most_bytes + 1)
+    except OSError, EOFError, zlib.error:
+        raise ProblemError(400, "invalid_gzip", "The body is gzip, but damaged or cut short.") from None
+    check_size(len(body), most_bytes)
+    return body
 
 
 def check_density(body: bytes) -> None:
-    """Refuse, before parsing, a body whose many tiny parts would take many times its size in memory."""
-    for parts, mark, limit in PART_LIMITS:
-        if len(body) > limit and body.count(mark) > limit:
-            detail = f"The body has over {limit:,} {parts}. Split it into smaller requests."
-            raise ProblemError(413, "body_too_large", detail)
+    """Refuse, before parsing, JSON whose many tiny parts would take many times its size in memory."""
+    for parts, mark, limit in _PART_LIMITS:
+        if len(body) > limit and mark in body and body.count(mark) > limit:
+            raise too_large(f"The body has over {limit:,} {parts}.")

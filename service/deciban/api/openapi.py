@@ -1,14 +1,19 @@
-"""What the OpenAPI document says about every question: its problems and the API key."""
+"""The OpenAPI document. Endpoints read their own bytes, so their schemas come from the operations."""
 
 import json
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Collection
+from typing import Any, Literal
 
+from fastapi.encoders import jsonable_encoder
 from fastapi.openapi.constants import REF_PREFIX, REF_TEMPLATE
+from fastapi.openapi.models import OpenAPI
+from pydantic import TypeAdapter
 
 from deciban.api.problems import STATUS_MEANINGS
-from deciban.api.route import QuestionRoute
+from deciban.engine import JSON, Operation
 from deciban.schemas.problem import API_KEY_HEADER, PROBLEM_MEDIA_TYPE, Problem
+
+type Json = dict[str, Any]
 
 _API_KEY_SCHEME = {
     "type": "apiKey",
@@ -16,37 +21,61 @@ _API_KEY_SCHEME = {
     "name": API_KEY_HEADER,
     "description": "Needed only if the service was started with DECIBAN_API_KEYS.",
 }
+_BYTES = {"type": "string", "format": "binary"}
 
 
-def problem_response(description: str) -> dict[str, Any]:
+def described_problem(description: str) -> Json:
     schema = {"$ref": REF_PREFIX + Problem.__name__}
     return {"description": description, "content": {PROBLEM_MEDIA_TYPE: {"schema": schema}}}
 
 
-def question_responses() -> dict[int | str, dict[str, Any]]:
-    responses: dict[int | str, dict[str, Any]] = {
-        status: problem_response(meaning) for status, meaning in STATUS_MEANINGS.items()
+def complete(document: Json, operations: Collection[Operation[Any]]) -> Json:
+    """Add each operation's request, answer, problems and key to what FastAPI has written."""
+    modes: dict[Any, Literal["validation", "serialization"]] = {Problem: "validation"}
+    for each in operations:
+        modes |= {each.form.request: "validation", each.form.answer: "serialization"} if each.form else {}
+        modes |= {each.query: "validation"} if each.query else {}
+    adapters = [(model, mode, TypeAdapter(model)) for model, mode in modes.items()]
+    found, definitions = TypeAdapter.json_schemas(adapters, ref_template=REF_TEMPLATE)
+    references, schemas = {model: reference for (model, _), reference in found.items()}, definitions["$defs"]
+    queries = {
+        query: schemas.pop(references[query]["$ref"].removeprefix(REF_PREFIX))
+        for query in {each.query for each in operations if each.query}
     }
-    retry_after = {"description": "Seconds to wait.", "schema": {"type": "integer"}}
-    responses[503]["headers"] = {"Retry-After": retry_after}
-    return responses
-
-
-def complete(document: dict[str, Any], routes: Iterable[QuestionRoute]) -> dict[str, Any]:
-    """Add what FastAPI cannot see, because the gateway does it."""
-    components = document["components"]
-    problem = Problem.model_json_schema(ref_template=REF_TEMPLATE)
-    components["schemas"] |= problem.pop("$defs") | {Problem.__name__: problem}
-    components["securitySchemes"] = {"ApiKey": _API_KEY_SCHEME}
-    for schema in components["schemas"].values():
+    for schema in schemas.values():
         for field in schema.get("properties", {}).values():
             # Client generators drop a whole request if one of its defaults is an object.
             if isinstance(field.get("default"), dict):
                 field["description"] += f" By default, `{json.dumps(field.pop('default'))}`."
-    for route in routes:
-        operation = document["paths"][route.path]["post"]
-        operation["security"] = [{"ApiKey": []}, {}]
-        content = operation["responses"]["200"].setdefault("content", {})
-        for media_type in route.operation.media_types:
-            content.setdefault(media_type, {"schema": {"type": "string", "format": "binary"}})
-    return document
+
+    for each in operations:
+        described = document["paths"][each.path]["post"]
+        described.setdefault("security", [{"ApiKey": []}, {}])
+        responses = described["responses"]
+        responses |= {str(status): described_problem(meaning) for status, meaning in STATUS_MEANINGS.items()}
+        responses["503"]["headers"] = {
+            "Retry-After": {"description": "Seconds.", "schema": {"type": "integer"}}
+        }
+        content = responses["200"].setdefault("content", {})
+        for media_type in each.media_types:
+            schema = references[each.form.answer] if each.form and media_type == JSON else _BYTES
+            content.setdefault(media_type, {"schema": schema})
+        if each.form:
+            body = {"schema": references[each.form.request], "examples": each.form.examples}
+            described["requestBody"] = {"required": True, "content": {JSON: body}}
+        if each.query:
+            described.setdefault("parameters", []).extend(_parameters(queries[each.query]))
+
+    components = document.setdefault("components", {})
+    components["schemas"] = dict(sorted((components.get("schemas", {}) | schemas).items()))
+    components.setdefault("securitySchemes", {})["ApiKey"] = _API_KEY_SCHEME
+    checked: Json = jsonable_encoder(OpenAPI(**document), by_alias=True, exclude_none=True)
+    return checked
+
+
+def _parameters(query: Json) -> list[Json]:
+    return [
+        {"name": name, "in": "query", "required": name in query.get("required", ()), "schema": schema}
+        | {"description": schema.get("description")}
+        for name, schema in query["properties"].items()
+    ]

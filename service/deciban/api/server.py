@@ -1,79 +1,80 @@
-"""Listening, worker processes and shutdown.
+"""`deciban serve`: listening, uvicorn's workers, and shutdown."""
 
-The application is loaded once and workers are forked from it, so they share its memory and start at once.
-uvicorn's own supervisor would import everything again in each worker.
-"""
-
-import contextlib
+import functools
 import logging
 import math
+import multiprocessing
 import os
+import pkgutil
 import signal
 import socket
 import sys
-import time
 from types import FrameType
-from typing import NoReturn
+from typing import Any
 
 import uvicorn
+from uvicorn.supervisors import Multiprocess
 
-from deciban.api.app import Application
+from deciban.api.app import app_of
+from deciban.api.connection import Connection
+from deciban.api.job import collect_rarely, when_orphaned
+from deciban.api.logs import configure_logging
+from deciban.api.metrics import Counters
+from deciban.api.route import Route
+from deciban.api.service import CATALOGUE, PAGE_PATHS, Service
 from deciban.api.settings import Settings, SettingsError
 
-BACKLOG = 2048
+BACKLOG = 4096
+MAX_CONNECTIONS = 4096
+SPARE_DESCRIPTORS = 192
 KEEP_ALIVE_SECONDS = 75
 """Longer than the 60 s after which common load balancers drop an idle connection, so they close first."""
-RESPAWN_PAUSE_SECONDS = 0.1
-STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 logger = logging.getLogger(__name__)
 
 
-def serve(application: Application, settings: Settings) -> None:
-    listeners = _listen(settings)
-    host, port = listeners[0].getsockname()[:2]
-    logger.info("Listening on http://%s:%d", f"[{host}]" if ":" in host else host, port)
-    if settings.workers == 1:
-        _Worker(application, settings).run(listeners)
-    else:
-        _Supervisor(application, settings, listeners).run()
+def serve(settings: Settings, catalogue: str = CATALOGUE) -> None:
+    configure_logging()
+    with _listen(settings) as listener:
+        host, port = listener.getsockname()[:2]
+        config = _Config(
+            settings, catalogue, f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+        )
+        if settings.workers == 1:
+            uvicorn.Server(config).run([listener])
+        else:
+            _Supervisor(config, [listener]).run()
     logger.info("Stopped.")
 
 
-def _listen(settings: Settings) -> list[socket.socket]:
-    """A listening socket for each worker."""
+def _listen(settings: Settings) -> socket.socket:
     family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
     try:
-        listener = socket.create_server((settings.host, settings.port), family=family, backlog=BACKLOG)
+        return socket.create_server((settings.host, settings.port), family=family, backlog=BACKLOG)
     except OSError as error:
         place = f"{settings.host} port {settings.port}"
         raise SettingsError(f"Cannot listen on {place}: {error.strerror}. Change --host or --port.") from None
-    if sys.platform != "linux":
-        return [listener] * settings.workers
-
-    listeners = [listener]
-    if settings.workers > 1:
-        # Linux spreads connections evenly over sockets that share a port. The plain bind proved it free.
-        address = listener.getsockname()
-        listener.close()
-        listeners = [
-            socket.create_server(address, family=family, backlog=BACKLOG, reuse_port=True)
-            for _ in range(settings.workers)
-        ]
-    for listener in listeners:
-        # Drops a client that stops reading its answer.
-        listener.setsockopt(
-            socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, int(settings.transfer_seconds * 1000)
-        )
-    return listeners
 
 
-class _Worker(uvicorn.Server):
-    def __init__(self, application: Application, settings: Settings, supervisor: int | None = None) -> None:
-        config = uvicorn.Config(
-            application.asgi,
-            loop="uvloop",
-            http="httptools",
+def _most_connections() -> int:
+    """Raise the limit on descriptors, which is often 1,024, as far as is needed and allowed."""
+    if sys.platform == "win32":
+        return MAX_CONNECTIONS
+    import resource
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    allowed = min(MAX_CONNECTIONS + SPARE_DESCRIPTORS, hard)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, allowed), hard))
+    return max(allowed - SPARE_DESCRIPTORS, allowed // 4)
+
+
+class _Config(uvicorn.Config):
+    """uvicorn sends this to each worker, which calls `load`."""
+
+    def __init__(self, settings: Settings, catalogue: str, url: str) -> None:
+        super().__init__(
+            "",
+            workers=settings.workers,
             ws="none",
             lifespan="on",
             log_config=None,
@@ -85,78 +86,58 @@ class _Worker(uvicorn.Server):
             timeout_keep_alive=KEEP_ALIVE_SECONDS,
             timeout_lame_duck=settings.drain_seconds,
             timeout_graceful_shutdown=math.ceil(settings.queue_seconds + settings.compute_seconds),
+            timeout_worker_healthcheck=30,
         )
-        super().__init__(config)
-        self._gateway = application.gateway
-        self._supervisor = supervisor
+        self._settings, self._catalogue, self._url, self._supervisor = settings, catalogue, url, os.getpid()
+        paths = len(pkgutil.resolve_name(catalogue)) + len(PAGE_PATHS)
+        self._counters = Counters(paths, self.workers) if self.workers > 1 else None
+        self.interrupted = multiprocessing.RawValue("b") if self.workers > 1 else None
 
-    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
-        if sig == signal.SIGINT:
-            # Someone at a terminal has no load balancer to wait for.
-            self.config.timeout_lame_duck = 0
-        self._gateway.draining = self.should_exit = True
+    def load(self) -> None:
+        configure_logging()
+        service = Service(self._settings, self._catalogue, self._counters)
+        routes = {path.encode(): Route(operation, service) for path, operation in service.operations.items()}
+        self.app = app_of(service)
+        self.http = functools.partial(Connection, service, routes, _most_connections())  # type: ignore[assignment]
+        super().load()
+        self._handle_signals(service, signal.getsignal(signal.SIGTERM).__self__)  # type: ignore[union-attr]
+        if self.workers > 1:
+            when_orphaned(lambda: signal.raise_signal(signal.SIGTERM), self._supervisor)
+        service.load_now()
+        collect_rarely()
+        logger.info("Listening on %s", self._url)
 
-    async def on_tick(self, counter: int) -> bool:
-        # A signal that came since the fork has waited for this worker's own handlers.
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
-        if self._supervisor not in (None, os.getppid()):
-            self.handle_exit(signal.SIGTERM, None)
-        return await super().on_tick(counter)
+    def _handle_signals(self, service: Service, server: uvicorn.Server) -> None:
+        """In place of uvicorn's handler, which fails no probe and ends the process by the signal."""
+
+        def stop(received: int, _: FrameType | None) -> None:
+            is_forced = received == signal.SIGINT and service.is_draining and self.workers == 1
+            if is_forced or not service.is_loaded:
+                os._exit(128 + received)
+            if received == signal.SIGINT or self.interrupted:
+                # Someone at a terminal has no load balancer to wait for.
+                self.timeout_lame_duck = 0
+            service.is_draining = server.should_exit = True
+
+        for each in uvicorn.server.HANDLED_SIGNALS:
+            signal.signal(each, stop)
 
 
-class _Supervisor:
-    """Keeps one worker on each listener. A dead worker's connections wait there for its replacement."""
+class _Supervisor(Multiprocess):
+    def __init__(self, config: _Config, sockets: list[socket.socket]) -> None:
+        super().__init__(config, sockets)
+        self._interrupted: Any = config.interrupted
+        signal.signal(signal.SIGINT, self._interrupt)
 
-    def __init__(self, application: Application, settings: Settings, listeners: list[socket.socket]) -> None:
-        self._application = application
-        self._settings = settings
-        self._listeners = listeners
-        self._workers: dict[int, int] = {}
-        self._stopping = False
+    def _interrupt(self, *_: object) -> None:
+        if self._interrupted or self.should_exit.is_set():
+            for worker in self.processes:
+                worker.process.kill()
+            os._exit(128 + signal.SIGINT)
+        self._interrupted.value = True
+        self.signal_queue.append(signal.SIGINT)
 
-    def run(self) -> None:
-        for stop_signal in STOP_SIGNALS:
-            signal.signal(stop_signal, self._stop)
-        for index in range(len(self._listeners)):
-            self._start(index)
-        while self._workers:
-            process, status = os.wait()
-            # As a container's first process, it also inherits a dead worker's children.
-            if process in self._workers:
-                index = self._workers.pop(process)
-                if not self._stopping:
-                    code = os.waitstatus_to_exitcode(status)
-                    logger.error("Worker %d ended with code %d. Starting another.", process, code)
-                    time.sleep(RESPAWN_PAUSE_SECONDS)
-                    self._start(index)
-
-    def _start(self, index: int) -> None:
-        signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
-        if not self._stopping:
-            supervisor = os.getpid()
-            process = os.fork()
-            if process == 0:
-                self._work(index, supervisor)
-            self._workers[process] = index
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
-
-    def _work(self, index: int, supervisor: int) -> NoReturn:
-        try:
-            self._workers.clear()
-            own = self._listeners[index]
-            for other in set(self._listeners) - {own}:
-                other.close()
-            self._application.gateway.become_worker(index)
-            _Worker(self._application, self._settings, supervisor).run([own])
-        except BaseException:
-            logger.exception("The worker failed.")
-            os._exit(1)
-        os._exit(0)
-
-    def _stop(self, stop_signal: int, _: FrameType | None) -> None:
-        self._stopping = True
-        for listener in self._listeners:
-            listener.close()
-        for process in self._workers:
-            with contextlib.suppress(ProcessLookupError):
-                os.kill(process, stop_signal)
+    def terminate_all(self) -> None:
+        """Its own copy of the socket would take connections that no worker will answer."""
+        self.sockets[0].close()
+        super().terminate_all()

@@ -38,10 +38,11 @@ class Settings(BaseModel):
 
     max_body_bytes: int = Field(default=48 * MEBIBYTE, ge=1024)
     max_buffered_bytes: int = Field(default=256 * MEBIBYTE, ge=1024)
+    max_memory_bytes: int = Field(default=1400 * MEBIBYTE, ge=512 * MEBIBYTE)
     transfer_seconds: Seconds = 30
 
     compute_processes: int = Field(default=2, ge=1, le=256)
-    queue_length: int = Field(default=128, ge=0)
+    queue_length: int = Field(default=4096, ge=0)
     queue_seconds: Seconds = 10
     compute_seconds: Seconds = 60
 

@@ -1,0 +1,158 @@
+"""Compute processes, seen from the worker. Compiled code cannot be interrupted, but its process can be killed.
+
+loky spawns them. Unlike `multiprocessing`, it does not import the host's main script again, so that needs no guard.
+"""
+
+import contextlib
+import logging
+import os
+import socket
+import threading
+import time
+from collections.abc import Callable
+
+import loky  # type: ignore[import-untyped]
+import psutil
+
+from deciban.api import job as child
+from deciban.api.bodies import SMALL_ANSWER_BYTES, Buffers, Parcel
+from deciban.api.problems import overloaded, too_large
+from deciban.api.settings import MEBIBYTE, Settings
+from deciban.problems import ProblemError
+
+WATCH_SECONDS = 0.01
+BLOATED_BYTES = 400 * MEBIBYTE
+"""A process that is left this large by its job is stopped, which gives the memory back."""
+_ENVIRONMENT = {
+    # The service scales by processes, which BLAS's threads would only hinder.
+    "OPENBLAS_NUM_THREADS": "1",
+    # glibc then reuses freed blocks, which saves a batch thousands of page faults: see mallopt(3).
+    "MALLOC_MMAP_THRESHOLD_": str(16 * MEBIBYTE),
+    "MALLOC_TRIM_THRESHOLD_": str(64 * MEBIBYTE),
+}
+
+logger = logging.getLogger(__name__)
+
+
+class CrowdedError(Exception):
+    """The job was stopped because it and others together ran out of memory."""
+
+
+def resident_bytes(process: psutil.Process | None) -> int:
+    with contextlib.suppress(psutil.Error):
+        return process.memory_info().rss if process else 0
+    return 0
+
+
+class ComputeProcess:
+    """Starts on first need, and leaves after `idle_seconds`. One thread at a time runs jobs in it."""
+
+    def __init__(
+        self, settings: Settings, buffers: Buffers, idle_seconds: float, family: list[ComputeProcess]
+    ) -> None:
+        self.process: psutil.Process | None = None
+        self.busy = threading.Lock()
+        self._settings, self._buffers, self._idle_seconds = settings, buffers, idle_seconds
+        self._family, self._worker = family, psutil.Process()
+        self._executor: loky.ProcessPoolExecutor | None = None
+        family.append(self)
+
+    def run(self, job: child.Job, body: Parcel, answer: Parcel) -> str:
+        """Fill `answer`, and return its media type. Closing `answer` from another thread stops the job."""
+        self.busy.acquire()
+        self._answer = answer
+        self._deadline = time.monotonic() + self._settings.compute_seconds
+        self._next_check = 0.0
+        try:
+            try:
+                self._wake()
+            except loky.BrokenProcessPool:  # It died while idle, which is no fault of this job.
+                self.stop()
+                self._wake()
+            return self._exchange(job, body, answer)
+        except (loky.BrokenProcessPool, psutil.NoSuchProcess) as error:
+            self.stop()
+            logger.error("A compute process was lost on %s: %s", job.path, error)
+            raise ProblemError(503, "compute_lost", "The computation was interrupted. Try again.") from None
+        finally:
+            if resident_bytes(self.process) > BLOATED_BYTES:
+                self.stop()
+            self.busy.release()
+
+    def _wake(self) -> None:
+        if self._executor is None:
+            self._link, self._their_link = socket.socketpair()
+            self._link.settimeout(WATCH_SECONDS)
+            for end in (self._link, self._their_link):
+                end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, MEBIBYTE)
+            self._executor = loky.ProcessPoolExecutor(
+                max_workers=1,
+                timeout=self._idle_seconds,
+                initializer=child.begin,
+                initargs=(self._their_link, os.getpid()),
+                env=_ENVIRONMENT,
+            )
+        self.process = psutil.Process(self._watch(self._executor.submit(os.getpid).result, WATCH_SECONDS))
+
+    def _exchange(self, job: child.Job, body: Parcel, answer: Parcel) -> str:
+        assert self._executor
+        outcome = self._executor.submit(child.run, job, self._settings)
+        for chunk in map(memoryview, body.chunks):
+            while chunk:
+                chunk = chunk[self._watch(self._link.send, chunk) :]
+        answered: child.Answered = self._watch(outcome.result, WATCH_SECONDS)
+        body.close()
+        try:
+            if answered.size > SMALL_ANSWER_BYTES:
+                self._buffers.check_room()
+        except ProblemError:
+            self.stop()
+            raise
+        while answer.size < answered.size or answer.is_closed:
+            answer.add(self._watch(self._link.recv, min(answered.size, MEBIBYTE)))
+        return answered.media_type
+
+    def _watch[Argument, Result](self, step: Callable[[Argument], Result], argument: Argument) -> Result:
+        """Repeat a step that times out, and meanwhile stop the process if it must not go on."""
+        while True:
+            if (now := time.monotonic()) > self._next_check:
+                self._next_check = now + WATCH_SECONDS
+                if error := self._reason_to_stop(now):
+                    self.stop()
+                    raise error
+            with contextlib.suppress(TimeoutError):
+                return step(argument)
+            if step in (self._link.send, self._link.recv) and self.process and not self.process.is_running():
+                raise psutil.NoSuchProcess(self.process.pid)
+
+    def _reason_to_stop(self, now: float) -> Exception | None:
+        if self._answer.is_closed:
+            return overloaded("The request was given up.")
+        if now > self._deadline:
+            seconds = self._settings.compute_seconds
+            detail = f"The answer was not ready within {seconds:g} s. Ask for less at once."
+            return ProblemError(503, "deadline_exceeded", detail)
+        sizes = {each: size for each in self._family if (size := resident_bytes(each.process))}
+        if resident_bytes(self._worker) + sum(sizes.values()) <= self._settings.max_memory_bytes:
+            return None
+        if idle := [each for each in sizes if not each.busy.locked()]:
+            idle[0].kill()
+        elif sizes and max(sizes, key=sizes.__getitem__) is self:
+            if len(sizes) > 1 or self._buffers.held_bytes > 2 * self._settings.max_body_bytes:
+                return CrowdedError()
+            return too_large("The request needs more memory than the service may use.")
+        return None
+
+    def kill(self) -> None:
+        if process := self.process:
+            self.process = None
+            with contextlib.suppress(psutil.NoSuchProcess):
+                process.kill()
+
+    def stop(self) -> None:
+        self.process = None
+        if executor := self._executor:
+            self._executor = None
+            executor.shutdown(kill_workers=True)
+            self._link.close()
+            self._their_link.close()
