@@ -36,7 +36,7 @@ def test_three_days_match_enumeration(ask):
     assert answer["summary"].startswith(
         "You may stop: b's rate is higher than a's, first shown at look 3 of 3"
     )
-    assert "between 4.1% higher and 74% higher" in answer["summary"]
+    assert "between 4% higher and 74% higher" in answer["summary"]
 
 
 def test_running_totals_give_the_same_answer(ask):

@@ -6,10 +6,11 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 from deciban.plots import scales, text
+from deciban.plots.canvas import VERMILION
 from deciban.plots.scales import Place, Side
 from deciban.plots.shapes import Numbers
 
-_NEAR = (0.2, 3.0)
+_NEAR = (0.2, 4.0)
 _EXTREME = 1e300
 
 
@@ -37,3 +38,11 @@ def axis(axes: Axes, side: Side, ratios: ArrayLike, name: str, share: float = 1.
         (axes.xaxis if side == "x" else axes.yaxis).set_ticks(ticks, labels)
         axes.set(**{f"{side}lim": (lower, upper), f"{side}label": name})
     return lambda values: place(measure(values).clip(2 * lower - upper, 2 * upper - lower))
+
+
+def limit_name(limit: float) -> str:
+    return "No difference" if limit == 1 else "The limit"
+
+
+def limit_line(axes: Axes, place: float, limit: float) -> None:
+    axes.axvline(place, color=VERMILION, linestyle="--", linewidth=1.3, label=limit_name(limit))

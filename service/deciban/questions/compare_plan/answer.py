@@ -6,8 +6,8 @@ from deciban.core.experiments.plan import Design, outlook
 from deciban.core.experiments.sample_size import Truth, monitored_trials
 from deciban.errors import RefusalError
 from deciban.questions.common import wording
+from deciban.questions.compare.wording import change
 from deciban.questions.compare_plan.schema import ComparePlanAnswer, ComparePlanRequest
-from deciban.questions.compare_sequential.phrases import change
 from deciban.schemas.answers import Caveat
 from deciban.schemas.common import MAX_TRIALS
 
@@ -86,7 +86,8 @@ def goal(answer: ComparePlanAnswer) -> str:
     """Such as 'finding a rate 10% higher than 5%'."""
     baseline = wording.stated_rate(answer.baseline)
     if answer.odds_ratio_limit == 1:
-        return f"finding a rate {change(answer.ratio)} {'as' if answer.ratio >= 3 else 'than'} {baseline}"
+        lift = change(answer.ratio, abs(answer.ratio - 1))
+        return f"finding a rate {lift} {'as' if lift.endswith('high') else 'than'} {baseline}"
     side = "above" if answer.odds_ratio > answer.odds_ratio_limit else "below"
     return (
         f"showing that b's odds are {side} {wording.stated_percent(answer.odds_ratio_limit)} of a's, "

@@ -1,20 +1,16 @@
 """The monitor's findings in words, for its summary and its picture."""
 
-import math
+from types import SimpleNamespace
 
 from deciban.questions.common import wording
+from deciban.questions.compare.schema import Ratio
+from deciban.questions.compare.wording import change, lift
 from deciban.questions.compare_sequential.schema import MonitorAnswer
 
 
-def change(ratio: float) -> str:
-    """Such as '12% higher'."""
-    if ratio >= 3:
-        return f"{ratio:,.0f} times as high" if 100 <= ratio < 1e9 else f"{ratio:.3g} times as high"
-    if 0 < ratio < 0.01:
-        return "over 99% lower"
-    percent = abs(100 * (ratio - 1))
-    digits = max(0, 1 - math.floor(math.log10(percent))) if percent else 0
-    return f"{percent:.{digits}f}% {'higher' if ratio >= 1 else 'lower'}"
+def lift_of(ratio: Ratio, level: float) -> str:
+    """`lift` of a ratio as an answer holds it."""
+    return lift(SimpleNamespace(median=ratio.median, **vars(ratio.equal_tailed_interval)), level)
 
 
 def claim(side: str, limit: float) -> str:
@@ -44,9 +40,11 @@ def size(answer: MonitorAnswer) -> str:
     if interval.upper is None:
         if not interval.lower:
             return f"{data}, nothing can be said yet of the difference"
-        span = f"{change(interval.lower)} or above, compared with a's"
+        span = f"{change(interval.lower, 1.0)} or above, compared with a's"
     else:
-        span = f"between {change(interval.lower)} and {change(interval.upper)}, compared with a's"
+        width = interval.upper - interval.lower
+        lower = change(interval.lower, width) if interval.lower else "100% lower"
+        span = f"between {lower} and {change(interval.upper, width)}, compared with a's"
     return f"{data}, b's odds of success are {span} ({interval_name(answer)}, valid however often you look)"
 
 

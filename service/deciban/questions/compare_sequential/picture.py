@@ -20,7 +20,7 @@ def draw(figure: Figure, request: MonitorRequest, answer: MonitorAnswer) -> str:
     best = np.array([look.odds_ratio for look in answer.looks], float)
     up = lift.axis(top, "y", [*looks.settled(lower, upper), limit], "b's odds against a's")
     looks.intervals(top, up(lower), up(upper), phrases.interval_name(answer), up(best), "Best fit")
-    looks.reference(top, float(up(limit)), "No difference" if limit == 1 else "The limit")
+    looks.reference(top, float(up(limit)), lift.limit_name(limit))
 
     logs = np.array([look.log_e_value for look in answer.looks])
     label = "Evidence of a difference" if limit == 1 else "Evidence against the limit"
