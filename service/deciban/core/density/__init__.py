@@ -1,1 +1,5 @@
-"""Log-concave densities that have no closed form: `fit` follows one, and `cells` integrates it."""
+"""Log-concave densities on the logit scale that have no closed form.
+
+`tracing` follows one with as few evaluations as it can, and leaves a `spline`. A `mixture` weighs several. A
+`ladder` is a finer table of one, whose distribution function is cheap to look up.
+"""

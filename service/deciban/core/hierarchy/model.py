@@ -1,41 +1,40 @@
-"""Do the samples differ, is their typical rate fair, and what is each one's rate?"""
+"""Do the samples differ, is their typical rate fair, what is each one's rate, and how do they compare?"""
 
+import functools
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from deciban.core.density import cells as cell_table
-from deciban.core.density.refusal import refusing_inaccuracy
-from deciban.core.hierarchy import sample, shrinkage, spread
-from deciban.core.hierarchy.roster import Roster
-from deciban.core.hierarchy.spread import Demand, Piece, Slices
-from deciban.core.hierarchy.typical import CELL_COUNT, SLICE_COLUMNS, SPREAD
+from deciban.core.density import mixture, piece
+from deciban.core.density.mixture import FIRST, STOP, WEIGHT
+from deciban.core.hierarchy import nodes, ranking, sample, shrinkage, spread, typical
+from deciban.core.hierarchy.spread import Demand, Fit
+from deciban.core.hierarchy.typical import SPREAD
 from deciban.core.jit import Column, Table, entry
 from deciban.core.likelihood import likelihood_curve, log_maximum
 from deciban.core.numerics import wide
 from deciban.core.numerics.rate import rate_of
-from deciban.core.priors import algebra, build, component
+from deciban.core.numerics.search import AccuracyError
+from deciban.core.numerics.special import from_log_odds
+from deciban.core.priors import algebra, component
 from deciban.core.priors.component import LOG_WEIGHT, LOWER, UPPER, Prior
+from deciban.core.two_rates import contrasts
+from deciban.core.two_rates.comparison import Contrast, Estimate, read_contrast
+from deciban.core.two_rates.contrasts import Pairs
 from deciban.errors import RefusalError
 
-DEFAULT_SCALE = 1.0
-MAX_WORK = 40_004  # Rows to integrate × prior components: four for the largest request.
+MAX_WORK = 40_004  # Distinct samples × prior components: four for the largest request.
+MAX_RANKED = 1_000
 
-_USUAL_DEMAND = Demand.for_level(0.95)
-# A light component can still hold the mean, if its rates are far larger than the others'.
-_MARGIN_FOR_MEANS = 40.0
 # The complement of a larger probability would keep too few digits.
 _LARGEST_TO_COMPLEMENT = 0.75
 _SAME_RATE = 1e-12
-
-
-class Estimate(NamedTuple):
-    mean: float
-    lower: float
-    upper: float
+_NO_INTERVAL = (math.nan, math.nan)
+_EMPTY = sample.Sample(0.0, 0.0, 0.0, 0.0, -math.inf)
 
 
 @dataclass(frozen=True)
@@ -45,13 +44,27 @@ class Estimates:
     logit_sd: float
     next_sample: Estimate
     samples: list[Estimate]
+    probability_biased: list[float] | None
+
+
+class Ranks(NamedTuple):
+    """For each sample. Equal rates share the chance of being the extreme one."""
+
+    highest: list[float]
+    lowest: list[float]
+    expected_loss: list[float]  # E[highest rate − its rate]
 
 
 @entry
-def _log_common_likelihood(prior: Prior, successes: float, trials: float) -> float:
-    """The marginal likelihood of the summed counts, relative to the best that any one rate gives them."""
+def log_common_likelihood(samples: Table, prior: Prior, successes: float, trials: float) -> float:
+    """The marginal likelihood of one common rate, in the units of the samples' likelihoods."""
     log_sequence = algebra.update_into(np.empty_like(prior), prior, successes, trials)
-    return wide.difference(log_sequence, log_maximum(likelihood_curve(successes, trials)))
+    log = wide.difference(log_sequence, log_maximum(likelihood_curve(successes, trials)))
+    if 0 < successes < trials:
+        for row in range(len(samples)):
+            own = sample.log_likelihood(sample.read(samples, row), math.log(successes / (trials - successes)))
+            log += samples[row, sample.REPEATS] * own
+    return log
 
 
 @entry
@@ -68,51 +81,98 @@ def _split(prior: Prior, lower: float, upper: float) -> tuple[Table, float, floa
     return shares, biased.high, fair.high
 
 
+class Piece(NamedTuple):
+    row: int
+    lower: float
+    upper: float
+    log_weight: float
+
+
+def pieces_of(prior: Prior) -> list[Piece]:
+    return [
+        Piece(row, cells[LOWER], cells[UPPER], cells[LOG_WEIGHT]) for row, cells in enumerate(prior.tolist())
+    ]
+
+
+def allowing(pieces: Sequence[Piece], successes: float, trials: float) -> Table:
+    """The pieces under which the summed counts can happen, as `spread.integrate` takes them."""
+    possible = [
+        each
+        for each in pieces
+        if each.log_weight > -math.inf
+        and not ((each.upper == 0 and successes > 0) or (each.lower == 1 and successes < trials))
+    ]
+    return np.array(possible, float).reshape(-1, len(Piece._fields))
+
+
 class Hierarchy:
     """logit(rateⱼ) ~ Normal(logit m, σ), with m from `prior` and σ ~ HalfNormal(`scale`).
 
-    The prior must not rule out the summed counts.
+    With prior probability `share_same`, σ is 0 instead. The prior must not rule out the summed counts.
     """
 
-    def __init__(self, prior: Prior, counts: Sequence[tuple[int, int]], scale: float = DEFAULT_SCALE) -> None:
-        """`counts` holds each sample's successes and trials."""
-        self._prior, self._scale = prior, scale
-        self._successes, self._trials = (sum(column) for column in zip(*counts, strict=True))
-        self._roster = Roster([*counts, (0, 0)])  # The empty sample stands for the next one.
-        self._samples = self._roster.samples
-        if len(self._samples) * len(prior) > MAX_WORK:
+    def __init__(
+        self,
+        prior: Prior,
+        counts: Sequence[tuple[float, float]],
+        scale: float = 1.0,
+        level: float = 0.95,
+        share_same: float = 0.0,
+    ) -> None:
+        """`counts` holds each sample's successes and trials, and `level` is the mass of every interval."""
+        self._prior, self._scale, self._level, self._pieces = prior, scale, level, pieces_of(prior)
+        self._successes, self._trials = map(sum, zip(*counts, strict=True))
+        repeats = Counter(counts)  # Equal samples are integrated once.
+        if len(repeats) * len(prior) > MAX_WORK:
             detail = (
                 f"With {len(prior)} prior components, the hierarchical model takes about {MAX_WORK // len(prior):,} "
                 "distinct samples. Use fewer components, or `model: common`."
             )
             raise RefusalError("too_much_work", detail, "/samples")
-        self._components = [
-            (log_weight, Piece(prior, row, lower, upper))
-            for row, (log_weight, lower, upper) in enumerate(prior[:, [LOG_WEIGHT, LOWER, UPPER]].tolist())
-        ]
-        self._log_likelihood, self._parts = self._integrate(self._components, _USUAL_DEMAND)
+        rows = {pair: row for row, pair in enumerate(repeats)}
+        self._rows = [rows[pair] for pair in counts]
+        self._samples = sample.tabulate(np.array([(*pair, count) for pair, count in repeats.items()], float))
+        self._demand, self._tail = spread.demand_for(level), (1 - level) / 2
+        self._depth = self._demand.tail_depth + spread.DEPTH
+        self._tolerance = ranking.USUAL_TOLERANCE * min(40 * self._tail, 1.0)
+        self._fit = self._integrate(self._pieces, self._demand)
+        log_common = log_common_likelihood(self._samples, prior, self._successes, self._trials)
+        self._log_factor = self._fit.log_likelihood - log_common
+        self.probability_same = 0.0
+        if share_same:
+            self._add_one_rate(share_same)
 
     def log_heterogeneity(self) -> float:
-        """The log Bayes factor of this model against one common rate."""
-        failures = self._trials - self._successes
-        log_common = _log_common_likelihood(self._prior, self._successes, self._trials)
-        if self._successes and failures:
-            log_common += sample.log_likelihood_of_one_rate(
-                self._samples, math.log(self._successes / failures)
-            )
-        return self._log_likelihood - log_common
+        """The log Bayes factor of different rates against one common rate."""
+        return self._log_factor
 
-    def estimates(self, level: float) -> Estimates:
-        demand, tail = Demand.for_level(level), (1 - level) / 2
-        parts = self._parts if demand == _USUAL_DEMAND else self._integrate(self._components, demand)[1]
-        slices, cells, weights = _mixture(parts)
-        with refusing_inaccuracy():
-            shrunken = shrinkage.shrink(self._samples, slices, cells, demand.depth, tail)
-        *samples, next_sample = (Estimate(*row) for row in self._roster.rates_as_given(shrunken).tolist())
-        mean, lower, upper = (self._tidy(rate) for rate in cell_table.describe(cells, tail))
-        median = min(max(self._tidy(cell_table.describe(cells, 0.5)[1]), lower), upper)
-        logit_sd = float(weights @ slices[:, SPREAD])
-        return Estimates(Estimate(mean, lower, upper), median, logit_sd, next_sample, samples)
+    def estimates(self, level: float | None = None, fair: tuple[float, float] | None = None) -> Estimates:
+        """With a `fair` interval, each sample gets the probability that its own rate is outside it."""
+        if level not in (None, self._level):
+            counts = [(cells[0], cells[0] + cells[1]) for cells in self._samples[self._rows].tolist()]
+            return Hierarchy(self._prior, counts, self._scale, level).estimates(fair=fair)
+        slices, knots, _ = self._fit
+        mean, lower, upper = map(self._tidy, mixture.describe(slices, knots, self._tail))
+        median = min(max(self._tidy(mixture.quantile(slices, knots, 0.5, False)), lower), upper)
+        own = self._shrink(_NO_INTERVAL if fair is None else _logits(*fair))
+        return Estimates(
+            Estimate(mean, lower, upper),
+            median,
+            float(slices[:, WEIGHT] @ slices[:, SPREAD]),
+            Estimate(*mixture.describe(*self._next_sample, self._tail)),
+            self.rates,
+            None if fair is None else [own[row][3] for row in self._rows],
+        )
+
+    @functools.cached_property
+    def rates(self) -> list[Estimate]:
+        """Each sample's own."""
+        self._shrink(_NO_INTERVAL)
+        return self.rates
+
+    def next_sample_cdf(self, logits: Column) -> Column:
+        """The probability that a new sample's logit is at most each of these."""
+        return shrinkage.distribution(*self._next_sample, np.asarray(logits, float))
 
     def bias(self, lower: float, upper: float) -> tuple[float, float, float]:
         """The log odds that m is outside an interval, before and after the data, and the log Bayes factor.
@@ -126,12 +186,12 @@ class Hierarchy:
             return before, before, math.nan
         below, within, above = (
             [
-                (log_share, Piece(piece.prior, piece.row, max(piece.lower, start), min(piece.upper, end)))
-                for log_share, (_, piece) in zip(shares[:, region].tolist(), self._components, strict=True)
+                Piece(each.row, max(each.lower, start), min(each.upper, end), log_share)
+                for log_share, each in zip(shares[:, region].tolist(), self._pieces, strict=True)
             ]
             for region, (start, end) in enumerate([(0.0, lower), (lower, upper), (upper, 1.0)])
         )
-        median = cell_table.describe(_mixture(self._parts)[1], 0.5)[1]
+        median = mixture.quantile(self._fit.slices, self._fit.knots, 0.5, False)
         outside = below + above if median < (lower + upper) / 2 else above + below
         sides = [
             (1, outside, log_prior_biased, log_prior_fair),
@@ -140,50 +200,95 @@ class Hierarchy:
         for sign, pieces, log_prior, log_prior_other in (
             sides if lower <= median <= upper else reversed(sides)
         ):
-            log_gain = self._integrate(pieces, Demand())[0] - self._log_likelihood
+            log_gain = self._integrate(pieces, Demand()).log_likelihood - self._fit.log_likelihood
             if log_prior + log_gain < math.log(_LARGEST_TO_COMPLEMENT):
                 log_other = math.log1p(-math.exp(log_prior + log_gain))
-                return (
-                    before,
-                    sign * (log_prior + log_gain - log_other),
-                    sign * (log_gain - log_other + log_prior_other),
-                )
-        with refusing_inaccuracy():
-            raise ArithmeticError("The probabilities of the two sides do not sum to 1.")
+                log_odds = log_prior + log_gain - log_other
+                return before, sign * log_odds, sign * (log_gain - log_other + log_prior_other)
+        raise AccuracyError("The probabilities of the two sides do not sum to 1.")
 
-    def _integrate(self, pieces: list[tuple[float, Piece]], demand: Demand) -> tuple[float, list[Slices]]:
-        """The log likelihood under pieces with these log weights, and each one's weighted slices."""
-        total, parts = -math.inf, []
-        margin = _MARGIN_FOR_MEANS if demand.serves_means else 0.0
-        for log_weight, piece in pieces:
-            rules_out = (piece.upper == 0 and self._successes > 0) or (
-                piece.lower == 1 and self._successes < self._trials
-            )
-            if log_weight > -math.inf and not rules_out:
-                with refusing_inaccuracy():
-                    part = spread.integrate(
-                        self._samples, piece, self._scale, demand, total - log_weight - margin
-                    )
-                total = float(np.logaddexp(total, log_weight + part.log_likelihood))
-                parts.append(part._replace(log_parts=part.log_parts + log_weight))
-        return total, parts
+    def ranks(self) -> Ranks:
+        means = [rate.mean for rate in self.rates]
+        best = max(means)
+        chances, loss = ranking.ranks(self._samples, self._nodes, self._rows[means.index(best)], self._tied)
+        highest, lowest = chances[:, self._rows].tolist()
+        return Ranks(highest, lowest, [best - mean + loss for mean in means])
+
+    def pairs(self, a: int, b: int) -> Pairs:
+        """Two samples, by their places in the counts, as `two_rates.contrasts` takes them."""
+        return ranking.pairs(
+            self._samples, self._rows[a], self._rows[b], self._nodes, self._tied, self._tolerance
+        )
+
+    def contrast(self, a: int, b: int, ratio_limit: float = 1.0) -> Contrast:
+        figures = contrasts.compare(self.pairs(a, b), self._tail, math.log(ratio_limit), True)
+        first, second = self.rates[a].mean, self.rates[b].mean
+        both = self._samples[[self._rows[a], self._rows[b]]]
+        both[:, sample.REPEATS] = 1
+        loss = ranking.ranks(both, self._nodes, int(second > first), self._tied)[1]
+        return read_contrast(figures, second - first, loss)
+
+    def contrasts(self, control: int, ratio_limit: float) -> Table:
+        """The figures of `two_rates.contrasts` for each sample against one of them, without the odds ratio."""
+        figures = ranking.against(
+            self._samples,
+            self._rows[control],
+            self._nodes,
+            self._tied,
+            self._tolerance,
+            self._tail,
+            math.log(ratio_limit),
+        )[self._rows]
+        figures[control] = math.nan
+        return figures
+
+    @functools.cached_property
+    def _next_sample(self) -> tuple[Table, Table]:
+        return shrinkage.posterior(_EMPTY, self._fit, self._depth)
+
+    @functools.cached_property
+    def _nodes(self) -> Table:
+        return nodes.place(self._samples, self._fit, self._tolerance)
+
+    @functools.cached_property
+    def _tied(self) -> float:
+        return nodes.tied(self._fit.slices)
+
+    def _shrink(self, fair: tuple[float, float]) -> list[list[float]]:
+        figures: list[list[float]] = shrinkage.shrink(
+            self._samples, self._fit, self._depth, self._tail, fair
+        ).tolist()
+        distinct = [Estimate(mean, lower, upper) for mean, lower, upper, _ in figures]
+        self.rates = [distinct[row] for row in self._rows]
+        return figures
+
+    def _integrate(self, pieces: Sequence[Piece], demand: Demand) -> Fit:
+        possible = allowing(pieces, self._successes, self._trials)
+        return spread.integrate(self._samples, self._prior, possible, self._scale, demand)
+
+    def _add_one_rate(self, share: float) -> None:
+        """Add slices of no spread: the posterior of the summed counts."""
+        log_odds = math.inf if share == 1 else math.log(share / (1 - share)) - self._log_factor
+        self.probability_same, different, _, _ = from_log_odds(log_odds)
+        posterior = algebra.update(self._prior, self._successes, self._trials)[0]
+        parts, knots = piece.as_mixture(posterior, self._depth)
+        slices = np.concatenate([self._fit.slices, np.zeros((len(parts), typical.COLUMNS))])
+        parts[:, FIRST : STOP + 1] += len(self._fit.knots)
+        parts[:, WEIGHT] *= self.probability_same
+        slices[:, WEIGHT] *= different
+        slices[-len(parts) :, : mixture.COLUMNS] = parts
+        self._fit = self._fit._replace(slices=slices, knots=np.concatenate([self._fit.knots, knots]))
 
     def _tidy(self, rate: float) -> float:
         """Undo the rounding of a trip through the logit scale, which would move a point or cross a bound."""
-        for value in build.point_masses(self._prior):
-            if abs(rate - value) <= _SAME_RATE * value:
-                return value
-        return min(max(rate, float(self._prior[:, LOWER].min())), float(self._prior[:, UPPER].max()))
+        for each in self._pieces:
+            if each.lower == each.upper and abs(rate - each.lower) <= _SAME_RATE * each.lower:
+                return each.lower
+        lowest, highest = min(each.lower for each in self._pieces), max(each.upper for each in self._pieces)
+        return min(max(rate, lowest), highest)
 
 
-def _mixture(parts: list[Slices]) -> tuple[Table, Table, Column]:
-    """The slices of all the pieces, heaviest first; their cells; and their posterior weights."""
-    log_parts = np.concatenate([part.log_parts for part in parts])
-    weights = np.exp(log_parts - log_parts.max())
-    order = np.argsort(-weights, kind="stable")[: np.count_nonzero(weights)]
-    weights = weights[order] / weights.sum()
-    slices = np.concatenate([part.table[:, :SLICE_COLUMNS] for part in parts])[order]
-    cells_of = [cells for part in parts for cells in part.cells]
-    cells = np.concatenate([cells_of[index] for index in order.tolist()])
-    cells[:, cell_table.WEIGHT] = np.repeat(weights, slices[:, CELL_COUNT].astype(int))
-    return slices, cells, weights
+def _logits(lower: float, upper: float) -> tuple[float, float]:
+    """The ends of a closed interval. The rates 0 and 1 stand at the limits of the logit, inside these."""
+    start = math.log(lower / (1 - lower)) if lower > 0 else -math.inf
+    return start, math.log(upper / (1 - upper)) if upper < 1 else math.inf

@@ -6,167 +6,220 @@ with their number.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from deciban.core.density import cells as cell_table
-from deciban.core.density import fit
-from deciban.core.density.cells import LOWER, NODES, ORIGIN, UPPER, WEIGHT, WEIGHTS, half_width, log_heights
-from deciban.core.density.fit import COEFFICIENTS, DEGREE, MAX_DEGREE, PANEL_LOWER, PANEL_UPPER
-from deciban.core.hierarchy.sample import Sample, conditional_mode, log_likelihood, marginal, read, score
-from deciban.core.hierarchy.typical import CELL_COUNT, MODE, SPREAD, rounding_noise
-from deciban.core.jit import Column, Table, entry, kernel
+from deciban.core.density import mixture, spline, tracing
+from deciban.core.density.mixture import FIRST, MEAN, ORIGIN, SD, STOP, WEIGHT
+from deciban.core.density.spline import NODES, OFFSET, WEIGHTS, Height
+from deciban.core.hierarchy import sample, typical
+from deciban.core.hierarchy.sample import HERMITE_NODES, HERMITE_STARTS, HERMITE_WEIGHTS, Sample
+from deciban.core.hierarchy.spread import Fit
+from deciban.core.hierarchy.typical import DETAIL, LOWER, SPREAD, UPPER
+from deciban.core.jit import Column, Table, entry, inlined, kernel
+from deciban.core.numerics import search
 from deciban.core.numerics.rate import LOGIT_LIMIT
+from deciban.core.numerics.search import AccuracyError
 
-# One Gauss–Legendre rule resolves a normal curve across this many sds.
-_SDS_PER_RULE = 11.0
-_MAX_RULES = 50
-_WINDOW_MARGIN = 2.5
-_FIRST_PANEL_MARGIN = 1.1
-_SHALLOWEST = 3.0
-_WIDEST = 100.0
-_UNDERFLOW = 1e-300
+_CLEAR_OF_BOUND = 6.5  # In sds.
 
 
-@kernel
-def _cavity(sample: Sample, cells: Table, spread: float, values: Column) -> tuple[Table, Table]:
-    """A slice's cells without this sample's evidence, and their log heights at the nodes."""
-    cavity, heights = cells.copy(), np.empty((len(cells), len(NODES)))
-    for row in range(len(cells)):
-        lower, upper, degree = cells[row, PANEL_LOWER], cells[row, PANEL_UPPER], int(cells[row, DEGREE])
-        if degree == 0:
-            cavity[row, COEFFICIENTS] -= marginal(sample, cells[row, ORIGIN], spread).log
-        elif row > 0 and lower == cells[row - 1, PANEL_LOWER]:
-            for order in range(degree + 1):
-                cavity[row, COEFFICIENTS + order] = cavity[row - 1, COEFFICIENTS + order]
-        else:
-            for node in range(0, MAX_DEGREE + 1, MAX_DEGREE // degree):
-                values[node] = marginal(
-                    sample, cells[row, ORIGIN] + fit.position(lower, upper, node), spread
-                ).log
-            for order in range(degree + 1):
-                cavity[row, COEFFICIENTS + order] -= fit.coefficient(values, degree, order)
-        at_nodes = log_heights(cavity, row, cells[row, LOWER], cells[row, UPPER])
-        for index in range(len(NODES)):
-            heights[row, index] = at_nodes[index]
-    return cavity, heights
+class _Cavity(NamedTuple):
+    """Its knots are the first `count` rows of a table. The rest is the slice's."""
+
+    count: int
+    lower: float
+    upper: float
+    detail: float
+    spread: float
+    tolerance: float
 
 
-@kernel
-def _rule(heights: Column, lower: float, upper: float, level: float) -> float:
-    """The sum of e^(height + level) times a standard normal curve, at the nodes between two scores."""
-    total = 0.0
-    for index in range(len(NODES)):
-        total += WEIGHTS[index] * math.exp(
-            heights[index] + level - 0.5 * cell_table.node(lower, upper, index) ** 2
-        )
-    return total
+class _Sums(NamedTuple):
+    """Integrals of 1, of the offset from the peak and its square, of the cavity's slope, and of both."""
+
+    area: float
+    offset: float
+    square: float
+    slope: float
+    product: float
 
 
-@kernel
-def _log_density(
-    sample: Sample, cavity: Table, heights: Table, spread: float, window: float, offset: float
-) -> float:
-    """The log density of the sample's logit at an offset from the slice's origin, up to a constant."""
-    logit = cavity[0, ORIGIN] + offset
-    level, total = log_likelihood(sample, logit), 0.0
-    for row in range(len(cavity)):
-        lower, upper = cavity[row, LOWER], cavity[row, UPPER]
-        first, last = (lower - offset) / spread, (upper - offset) / spread
-        if last - first <= _SDS_PER_RULE:
-            total += half_width(lower, upper) * _rule(heights[row], first, last, level)
-            continue
-        # The cell's own nodes would step over so narrow a normal curve. Only those typical logits count whose
-        # conditional mode lies within the window, and the mode θ belongs to θ − σ² score(θ).
-        first = max(first, -window - spread * score(sample, logit - window * spread))
-        last = min(last, window - spread * score(sample, logit + window * spread))
-        if first < last:
-            rules = math.ceil(min((last - first) / _SDS_PER_RULE, _MAX_RULES))
-            length = (last - first) / rules
-            for rule in range(rules):
-                start, stop = first + rule * length, first + (rule + 1) * length
-                fresh = log_heights(cavity, row, offset + start * spread, offset + stop * spread)
-                total += 0.5 * length * spread * _rule(fresh, start, stop, level)
-    return math.log(max(total / spread, _UNDERFLOW))
+@inlined
+def _times_normal(height: Height, distance: float, spread: float) -> Height:
+    pull = 1 / (spread * spread)
+    return Height(
+        height.log - 0.5 * pull * distance**2,
+        height.slope - pull * distance,
+        max(height.curvature, 0.0) + pull,
+    )
+
+
+@inlined
+def _add(sums: _Sums, term: float, offset: float, slope: float) -> _Sums:
+    area, first, square, mean_slope, product = sums
+    moment = term * offset
+    return _Sums(
+        area + term,
+        first + moment,
+        square + moment * offset,
+        mean_slope + term * slope,
+        product + moment * slope,
+    )
 
 
 @kernel
-def _bulk(cells: Table, depth: float) -> tuple[float, float, float, float]:
-    """A slice's extent, and within it the stretch where its density is under `depth` below the peak."""
-    peak, start, end, lower, upper = -math.inf, math.inf, -math.inf, math.inf, -math.inf
-    for sweep in range(2):
-        for row in range(len(cells)):
-            start, end = min(start, cells[row, LOWER]), max(end, cells[row, UPPER])
-            heights = log_heights(cells, row, cells[row, LOWER], cells[row, UPPER])
-            for index in range(len(NODES)):
-                peak = max(peak, heights[index])
-                if sweep and heights[index] >= peak - depth:
-                    offset = cell_table.node(cells[row, LOWER], cells[row, UPPER], index)
-                    lower, upper = min(lower, offset), max(upper, offset)
-    return start, lower, upper, end
+def _blurred(knots: Table, cavity: _Cavity, logit: float, guess: float) -> tuple[Height, float]:
+    """∫ cavity(μ) Normal(logit; μ, σ) dμ up to a constant, and the integrand's peak. All are offsets."""
+    count, lower, upper, detail, spread, tolerance = cavity
+    if count == 1:
+        return _times_normal(Height(0.0, 0.0, 0.0), logit, spread), 0.0
+    hunt, row, pull = search.Search(lower, upper, guess, math.inf, math.inf), count // 2, 1 / spread**2
+    for _ in range(search.MAX_STEPS):
+        row = spline.find(knots, 0, count, row, hunt.point)
+        own = spline.height_at(knots, row, hunt.point - knots[row, OFFSET])
+        top = _times_normal(own, hunt.point - logit, spread)
+        hunt, is_near = tracing.climb(hunt, top, lower, upper)
+        if is_near:
+            break
+    else:
+        raise AccuracyError("A sample's posterior could not be followed.")
+    peak, sd, sums = hunt.point, 1 / math.sqrt(top.curvature), _Sums(0.0, 0.0, 0.0, 0.0, 0.0)
+    is_clear = lower < peak - _CLEAR_OF_BOUND * sd and peak + _CLEAR_OF_BOUND * sd < upper
+    # The curvature was taken a little off the peak, which the rule must absorb too.
+    rule = sample.hermite_rule(1.3 * sd / detail, 1 - pull * sd * sd, tolerance) if is_clear else -1
+    if rule >= 0:
+        for node in range(HERMITE_STARTS[rule], HERMITE_STARTS[rule + 1]):
+            offset = sd * (HERMITE_NODES[node] + top.slope * sd)
+            row = spline.find(knots, 0, count, row, peak + offset)
+            here = spline.height_at(knots, row, peak - knots[row, OFFSET] + offset)
+            log = here.log - own.log - pull * offset * (peak - logit + 0.5 * offset)
+            sums = _add(sums, sd * HERMITE_WEIGHTS[node] * math.exp(log), offset, here.slope - own.slope)
+    for direction in range(-1, 2 if rule < 0 else -1, 2):
+        start, end, edge, fallen = 0.0, (lower if direction < 0 else upper) - peak, top, 0.0
+        while start != end and math.exp(-fallen) > tolerance:
+            # A cell may span two of the cavity's knots, and so never steps over one of its bends.
+            row = spline.find(knots, 0, count, row, peak + start)
+            beyond = row - 2 if direction < 0 else row + 3
+            width = tracing.stride(edge, direction, tracing.next_fall(fallen))
+            if 0 <= beyond < count:
+                width = min(width, abs(knots[beyond, OFFSET] - peak - start))
+            stop = end if width >= abs(end - start) else start + direction * width
+            for node in range(len(NODES)):
+                offset = start + (stop - start) * NODES[node]
+                row = spline.find(knots, 0, count, row, peak + offset)
+                here = spline.height_at(knots, row, peak - knots[row, OFFSET] + offset)
+                log = here.log - own.log - pull * offset * (peak - logit + 0.5 * offset)
+                term = abs(stop - start) * WEIGHTS[node] * math.exp(log)
+                sums = _add(sums, term, offset, here.slope - own.slope)
+                edge, fallen = _times_normal(here, peak - logit + offset, spread), -log
+            start = stop
+    drift, change = sums.offset / sums.area, sums.slope / sums.area
+    variance, log = sums.square / sums.area - drift * drift, top.log + math.log(sums.area)
+    if is_clear and variance * pull > 0.5:  # The other form would cancel, but this one ignores the bounds.
+        return Height(log, own.slope + change, (drift * change - sums.product / sums.area) * pull), peak
+    return Height(log, (peak - logit + drift) * pull, (1 - variance * pull) * pull), peak
 
 
 @kernel
-def _shrunken(sample: Sample, origin: float, offset: float, spread: float) -> float:
-    """The sample's most probable logit for one typical logit, both as offsets."""
-    return offset + conditional_mode(sample, origin + offset, spread)[0]
+def _divide_out(own: Sample, fit: Fit, index: int, tolerance: float, knots: Table) -> _Cavity:
+    slices, precision = fit.slices, sample.precision(tolerance / 3)
+    first, count = int(slices[index, FIRST]), int(slices[index, STOP] - slices[index, FIRST])
+    spread = slices[index, SPREAD]
+    for row in range(count):
+        offset, (log, slope, curvature) = fit.knots[first + row, OFFSET], spline.read(fit.knots, first + row)
+        part = sample.marginal(own, slices[index, ORIGIN] + offset, spread, precision)
+        height = Height(log - part.log, slope - part.slope, max(curvature - part.curvature, 0.0))
+        spline.write(knots, row, offset, height)
+    spline.join(knots, 0, count)
+    return _Cavity(
+        count, slices[index, LOWER], slices[index, UPPER], slices[index, DETAIL], spread, tolerance
+    )
+
+
+@kernel
+def _rough_logit(own: Sample, slices: Table, index: int) -> tuple[float, float]:
+    """About where a slice puts the sample's logit, as an offset, and its sd there."""
+    spread, center = slices[index, SPREAD], slices[index, MEAN]
+    if spread == 0 or abs(slices[index, ORIGIN]) == LOGIT_LIMIT:
+        return center, slices[index, SD]
+    mode = sample.conditional_mode(own, slices[index, ORIGIN] + center, spread)
+    return center + mode.shift, math.hypot(mode.sd, slices[index, SD] * (mode.sd / spread) ** 2)
 
 
 @entry
-def shrink(samples: Table, slices: Table, cells: Table, depth: float, tail_mass: float) -> Table:
-    """The mean and interval of each sample's rate. The slices come heaviest first."""
-    work, results = fit.workspace(), np.empty((len(samples), 3))
-    own = np.empty((0, cell_table.COLUMNS))
-    bulks, first = np.empty((len(slices), 4)), 0
+def posterior(own: Sample, fit: Fit, depth: float) -> tuple[Table, Table]:
+    """The parts and knots of one sample's logit."""
+    slices, best = fit.slices, 0
     for index in range(len(slices)):
-        stop = first + int(slices[index, CELL_COUNT])
-        slice_depth = max(depth + math.log(cells[first, WEIGHT] / cells[0, WEIGHT]), _SHALLOWEST)
-        bulks[index, 0], bulks[index, 1], bulks[index, 2], bulks[index, 3] = _bulk(
-            cells[first:stop], slice_depth
+        best = index if slices[index, WEIGHT] > slices[best, WEIGHT] else best
+    log_rate = min(slices[best, ORIGIN] + _rough_logit(own, slices, best)[0], 0.0)
+    parts, knots = (
+        np.empty((len(slices), mixture.COLUMNS)),
+        np.empty((tracing.MAX_KNOTS + 500, spline.COLUMNS)),
+    )
+    scratch, count, stop = np.empty((tracing.MAX_KNOTS, spline.COLUMNS)), 0, 0
+    for index in range(len(slices)):
+        origin, spread, own_depth = (
+            slices[index, ORIGIN],
+            slices[index, SPREAD],
+            depth + math.log(slices[index, WEIGHT]),
         )
-        first = stop
+        start, sd = _rough_logit(own, slices, index)
+        deepest = own_depth + tracing.boost(origin + start + sd * (3 + 0.5 * sd), log_rate)
+        if deepest < -1:
+            continue
+        knots, first = spline.with_room(knots, stop + tracing.MAX_KNOTS), stop
+        tolerance = min(max(math.exp(-deepest), typical.FINEST), 1e-3)
+        if (
+            spread**2 <= tolerance * min(slices[index, SD], slices[index, DETAIL]) ** 2
+            or abs(origin) == LOGIT_LIMIT
+        ):
+            for row in range(
+                int(slices[index, FIRST]), int(slices[index, STOP])
+            ):  # The logit is the typical one.
+                spline.write(knots, stop, fit.knots[row, OFFSET], spline.read(fit.knots, row))
+                stop += 1
+        else:
+            cavity, peak = _divide_out(own, fit, index, tolerance, scratch), slices[index, MEAN]
+            is_cut = min(-cavity.lower, cavity.upper) < LOGIT_LIMIT
+            detail = min(max(spread, 0.0 if is_cut else cavity.detail), 1.0)
+            goal = tracing.Goal(
+                origin, -LOGIT_LIMIT, LOGIT_LIMIT, own_depth, detail, 2 * typical.FINEST, 0.0, log_rate
+            )
+            trace = tracing.begin(first, start)
+            while not trace.is_done:
+                blur, peak = _blurred(scratch, cavity, trace.offset, peak)
+                data = sample.likelihood(own, origin + trace.offset)
+                height = Height(blur.log + data.log, blur.slope + data.slope, blur.curvature + data.curvature)
+                trace = tracing.advance(goal, knots, trace, height)
+            stop = trace.stop
+        mixture.write(parts, count, first, stop, origin, spline.normalise(knots, first, stop, origin))
+        parts[count, WEIGHT] = slices[index, WEIGHT]
+        count += 1
+    return parts[:count], knots[:stop]
+
+
+@entry
+def shrink(samples: Table, fit: Fit, depth: float, tail_mass: float, fair: tuple[float, float]) -> Table:
+    """For each sample: its mean rate, its interval, and the probability outside two logits, unless they are NaN."""
+    results = np.empty((len(samples), 4))
     for row in range(len(samples)):
-        sample, count, stop, reference = read(samples, row), 0, 0, -math.inf
-        for index in range(len(slices)):
-            first, stop = stop, stop + int(slices[index, CELL_COUNT])
-            origin, weight, spread = cells[first, ORIGIN], cells[first, WEIGHT], slices[index, SPREAD]
-            own = cell_table.with_room(own, count)
-            if abs(origin) == LOGIT_LIMIT:
-                count = cell_table.append_point(own, count, origin, weight)
-                continue
-            shift, sd, _ = conditional_mode(sample, origin + slices[index, MODE], spread)
-            center = slices[index, MODE] + shift
-            below = center - _shrunken(sample, origin, bulks[index, 1], spread)
-            above = _shrunken(sample, origin, bulks[index, 2], spread) - center
-            reference = origin + center if index == 0 else reference
-            width = math.hypot(sd, above / math.sqrt(2 * depth))
-            # A wide density turns a small error in a tail's mass into a large one in its quantile.
-            full_depth = (
-                depth
-                + math.log(weight / cells[0, WEIGHT])
-                + 2 * math.log1p(min(max(width, slices[0, SPREAD]), _WIDEST))
+        parts, knots = posterior(sample.read(samples, row), fit, depth)
+        results[row, 0], results[row, 1], results[row, 2] = mixture.describe(parts, knots, tail_mass)
+        if not math.isnan(fair[0]):
+            outside = (
+                mixture.tail(parts, knots, fair[0], False)[0] + mixture.tail(parts, knots, fair[1], True)[0]
             )
-            full_depth += fit.tilt(origin + center, width, reference)
-            if full_depth < 0:
-                continue
-            full_depth = max(full_depth, _SHALLOWEST)
-            sds = math.sqrt(2 * full_depth)
-            cavity, heights = _cavity(sample, cells[first:stop], spread, work.values)
-            lower = _shrunken(sample, origin, bulks[index, 0], spread) - sds * spread
-            upper = _shrunken(sample, origin, bulks[index, 3], spread) + sds * spread
-            noise = rounding_noise(heights[0, 0], 0.0) + rounding_noise(0.0, sample.trials)
-            goal = fit.Goal(origin, lower, upper, full_depth, noise)
-            below, above = math.hypot(below, sds * sd), math.hypot(above, sds * sd)
-            progress = fit.begin(
-                goal, center - _FIRST_PANEL_MARGIN * below, center + _FIRST_PANEL_MARGIN * above
-            )
-            while progress.degree:
-                for node in fit.new_nodes(progress.degree):
-                    offset = fit.position(progress.lower, progress.upper, node)
-                    work.values[node] = _log_density(
-                        sample, cavity, heights, spread, sds + _WINDOW_MARGIN, offset
-                    )
-                progress = fit.advance(goal, work, progress)
-            count = cell_table.append_fit(own, count, goal, work, progress, weight)[0]
-        results[row, 0], results[row, 1], results[row, 2] = cell_table.describe(own[:count], tail_mass)
+            results[row, 3] = min(outside, 1.0)
     return results
+
+
+@entry
+def distribution(parts: Table, knots: Table, logits: Column) -> Column:
+    """The mass of a mixture up to each logit."""
+    masses = np.empty(len(logits))
+    for index in range(len(logits)):
+        masses[index] = min(mixture.tail(parts, knots, logits[index], False)[0], 1.0)
+    return masses

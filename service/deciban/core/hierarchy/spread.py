@@ -1,226 +1,229 @@
-"""The outer integral, over the spread σ: a trapezoid rule that halves its step wherever there is mass.
+"""The outer integral, over the spread σ: a trapezoid rule whose step suits the sharpest peak that matters.
 
 The rule runs over u, with log σ = log(knee) + u − e^−u. Above the knee that is the log scale, on which
 samples of any size look alike. Below it the data cannot tell σ from 0, and the tail is crossed in a few steps
-(Takahasi and Mori 1974). The posterior of σ may have several peaks, so a coarse scan of the whole range comes
-first.
+(Takahasi and Mori 1974). The posterior of σ may have several peaks, so cheap estimates scan the whole range first.
 """
 
 import math
-from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
+from deciban.core.density import mixture, piece, spline, tracing
+from deciban.core.density.mixture import WEIGHT
+from deciban.core.density.piece import Piece
 from deciban.core.hierarchy import typical
-from deciban.core.hierarchy.sample import FAILURES, REPEATS, SUCCESSES
-from deciban.core.hierarchy.typical import (
-    CELL_COUNT,
-    DEPTH,
-    LOG_LIKELIHOOD,
-    LOG_RATE,
-    LOGIT,
-    LOGIT_SD,
-    MEAN_LOGIT,
-    SLICE_COLUMNS,
-    SPREAD,
-)
-from deciban.core.jit import Column, Table
+from deciban.core.hierarchy.sample import FAILURES, REPEATS, SUCCESSES, WIDE_SPREAD
+from deciban.core.jit import Column, Table, entry, kernel
+from deciban.core.numerics.search import AccuracyError
+from deciban.core.numerics.special import log_add
 from deciban.core.priors.component import Prior
+from deciban.errors import RefusalError
 
-# Beside a slice's own columns: its place on the finest grid, and the log of the prior's density in u.
-_PLACE, _LOG_PRIOR = SLICE_COLUMNS, SLICE_COLUMNS + 1
+# The columns of a survey, which has a row for each value of u. RELEVANCE is 0 for the heaviest row.
+_SPREAD, _LOG_PRIOR, _HEIGHT, _MODE, _SD, _RELEVANCE, _SURVEY_COLUMNS = range(7)
 
-_FIRST_STEP = 1.28
-_LONGEST_FINAL_STEP = 0.2
-_MAX_ROUNDS = 200
+_LOWEST = -3.0
+_FIRST_STEP = 1.1
+_LONGEST_STEP = 0.3
+_MAX_ROUNDS = 30
 _MAX_SLICES = 2000
-_KNEE_BELOW_DETAIL = 0.3
+_KNEE_BELOW_DETAIL = 0.6
 _SCAN_TO = 8.0
-# The rule's error must be this far, in logs, below the total, and below a quantile's tail.
-_ACCURACY = 16.0
-_TAIL_ACCURACY = 13.5
-# Laplace's estimates are good enough to close in on a peak, until the nodes beside it are this near in
-# height.
-_NEAR_PEAK = 60.0
-_LAPLACE_ERROR = 20.0
-# A sample's posterior draws on the slice's tails, so means and intervals need deeper slices.
-_MARGIN_FOR_SAMPLES = 4.0
-_SHALLOWEST = 5.0
-_SPARE_DEPTH = 1.5  # Saves integrating a slice again when its weight rises a little.
-_LARGEST_TILT = 60.0
-_LOG_UNDERFLOW = -745.0
-_POINT_LIKE = 1e-10
+_ACCURACY = 15.0  # How far, in logs, the rule's error lies below the total.
+DEPTH = 13.0  # Likewise for what is left out, below the smallest tail that matters.
+_MARGIN_FOR_MEANS = (
+    40.0  # A light piece can still hold the mean, if its rates are far larger than the others'.
+)
+_MAX_WORK = 4e7  # In ordinary integrals over one sample's rate.
 
 
-@dataclass(frozen=True)
-class Piece:
-    """One row of a prior between two rates, as a prior in its own right."""
-
-    prior: Prior
-    row: int
-    lower: float
-    upper: float
-
-
-@dataclass(frozen=True)
-class Demand:
+class Demand(NamedTuple):
     """What the slices must serve. The default is the likelihood alone."""
 
     tail_depth: float = 3.0  # Minus the log of the smallest tail that a quantile will leave.
     narrowness: float = 1.0  # A narrow interval around a point prior depends on smaller spreads.
-    serves_means: bool = False
-
-    @classmethod
-    def for_level(cls, level: float) -> Self:
-        """Levels from 0.5 to 0.95 share one demand."""
-        return cls(max(-math.log((1 - level) / 2), 3.7), min(max(2 * level, 1e-6), 1.0), serves_means=True)
-
-    @property
-    def depth(self) -> float:
-        """How far below its peak, in logs, a posterior is negligible."""
-        return self.tail_depth + 15.0
+    serves_rates: bool = False
 
 
-class Slices(NamedTuple):
-    """The slices that matter, with each one's cells and its part of the likelihood."""
-
+class Fit(NamedTuple):
+    slices: Table  # Their weights sum to 1.
+    knots: Table
     log_likelihood: float
-    table: Table
-    cells: list[Table]
-    log_parts: Column
 
 
-class _Grid:
-    """The slices evaluated so far, in order of spread."""
-
-    def __init__(self, samples: Table, piece: Piece, scale: float, narrowness: float) -> None:
-        self.problem = (samples, piece.prior, piece.row, piece.lower, piece.upper)
-        self.scale = scale
-        successes, failures, repeats = samples[:, SUCCESSES], samples[:, FAILURES], samples[:, REPEATS]
-        information = float(repeats @ (successes * failures / np.maximum(successes + failures, 1)))
-        self.knee = _KNEE_BELOW_DETAIL * narrowness * min(scale, 1 / math.sqrt(1 + information))
-        self.pooled_logit = math.log((repeats @ successes + 0.5) / (repeats @ failures + 0.5))
-        self.table = np.empty((0, _LOG_PRIOR + 1))
-        self.cells: dict[float, Table] = {}
-
-    def add(self, places: list[float]) -> None:
-        if len(self.table) + len(places) > _MAX_SLICES:
-            raise ArithmeticError("The spread needs too many slices.")
-        new = np.zeros((len(places), _LOG_PRIOR + 1))
-        position = np.array(places) * _FIRST_STEP
-        squeeze = np.exp(-position)
-        log_ratio = position - squeeze + math.log(self.knee / self.scale)
-        ratio = np.exp(log_ratio)
-        new[:, _PLACE], new[:, SPREAD] = places, self.scale * ratio
-        new[:, _LOG_PRIOR] = 0.5 * math.log(2 / math.pi) - 0.5 * ratio**2 + log_ratio + np.log1p(squeeze)
-        if len(self.table):
-            new[:, LOGIT] = np.interp(places, self.table[:, _PLACE], self.table[:, LOGIT])
-        else:
-            new[:, LOGIT], new[0, LOGIT] = math.nan, self.pooled_logit
-        typical.locate(*self.problem, new)
-        table = np.concatenate([self.table, new])
-        self.table = table[np.argsort(table[:, _PLACE])]
-
-    def deepen(self, depths: Column) -> bool:
-        """Integrate the slices that are shallower than this. Returns whether there were any."""
-        rows = np.flatnonzero(self.table[:, DEPTH] < depths)
-        if len(rows):
-            chosen = self.table[rows]
-            chosen[:, DEPTH] = depths[rows] + _SPARE_DEPTH
-            cells, start = typical.integrate(*self.problem, chosen), 0
-            self.table[rows] = chosen
-            for place, count in zip(chosen[:, _PLACE].tolist(), chosen[:, CELL_COUNT].tolist(), strict=True):
-                self.cells[place] = cells[start : start + int(count)]
-                start += int(count)
-        return len(rows) > 0
-
-    def heights(self) -> Column:
-        return self.table[:, LOG_LIKELIHOOD] + self.table[:, _LOG_PRIOR]
-
-    def tilts(self, best: int) -> Column:
-        """How much more than its weight a slice adds to the mean of σ or of a rare rate, or to a wide interval."""
-        spreads, log_rate = self.table[:, SPREAD], max(self.table[best, LOG_RATE], _LOG_UNDERFLOW)
-        growth = np.minimum(np.maximum(self.table[:, LOG_RATE], log_rate) + 0.5 * spreads**2, 0.0) - log_rate
-        tilts: Column = np.minimum(
-            np.maximum(growth, np.log1p(spreads / min(spreads[best], 1) + spreads[best])), _LARGEST_TILT
-        )
-        return tilts
+class TooMuchWorkError(RefusalError):
+    def __init__(self, reason: str) -> None:
+        detail = f"{reason} Use fewer samples, a less extreme prior or a smaller `logit_sd_scale`."
+        super().__init__("too_much_work", detail, "/prior")
+        self.args = (reason,)  # What pickle passes back to this constructor.
 
 
-class _Survey:
-    """Which slices of a grid matter, and whether they lie close enough together."""
+def demand_for(level: float) -> Demand:
+    """Levels from 0.5 to 0.95 share one demand."""
+    return Demand(max(-math.log((1 - level) / 2), 3.7), min(max(2 * level, 1e-6), 1.0), serves_rates=True)
 
-    def __init__(self, grid: _Grid, demand: Demand, floor: float) -> None:
-        self._grid, self._demand = grid, demand
-        self.heights = heights = grid.heights()
-        self._best = int(heights.argmax())
-        padded = np.concatenate([heights[:1], heights, heights[-1:]])
-        self._rise, self._fall = heights - padded[:-2], heights - padded[2:]
+
+@kernel
+def _spend(work: Column, samples: Table, spread: float, evaluations: int) -> None:
+    for row in range(len(samples)):
+        is_flat = spread > WIDE_SPREAD and min(samples[row, SUCCESSES], samples[row, FAILURES]) == 0
+        work[0] += evaluations * (30.0 if is_flat else 1 + min(spread, WIDE_SPREAD))
+    if work[0] > _MAX_WORK:
+        raise TooMuchWorkError("The hierarchical model would take too long on these counts.")
+
+
+@kernel
+def _pooled(samples: Table) -> tuple[float, float]:
+    """The samples' information about their logits, and the logit of their summed counts."""
+    information, successes, failures = 0.0, 0.5, 0.5
+    for row in range(len(samples)):
+        ups, downs, repeats = samples[row, SUCCESSES], samples[row, FAILURES], samples[row, REPEATS]
+        information += repeats * ups * downs / max(ups + downs, 1.0)
+        successes, failures = successes + repeats * ups, failures + repeats * downs
+    return information, math.log(successes / failures)
+
+
+@kernel
+def _weigh(survey: Table, origin: float, demand: Demand) -> int:
+    """Fill in how much each row matters, and return the heaviest."""
+    best = 0
+    for row in range(len(survey)):
+        best = row if survey[row, _HEIGHT] > survey[best, _HEIGHT] else best
+    log_rate, usual = min(origin + survey[best, _MODE], 0.0), min(survey[best, _SPREAD], 1.0)
+    for row in range(len(survey)):
+        height, spread = survey[row, _HEIGHT], survey[row, _SPREAD]
+        rise = height - survey[max(row - 1, 0), _HEIGHT]
+        fall = height - survey[min(row + 1, len(survey) - 1), _HEIGHT]
         # Between its neighbours, a concave peak can exceed its highest node by at most the larger fall.
-        headroom = np.maximum(self._rise, self._fall) * (np.minimum(self._rise, self._fall) >= 0)
-        self._relevance = heights + headroom - max(heights[self._best], floor)
-        if demand.serves_means:
-            self._relevance += grid.tilts(self._best)
-        is_estimate = grid.table[:, CELL_COUNT] == 0
-        self.is_live = self._relevance + _LAPLACE_ERROR * is_estimate > -demand.depth
-        # An estimate's error would pass for a bend in the exact slice beside it.
-        is_settled = self.is_live & ~is_estimate
-        self.is_live[1:] |= is_settled[:-1] & is_estimate[1:]
-        self.is_live[:-1] |= is_settled[1:] & is_estimate[:-1]
-
-    def depths(self) -> Column:
-        """How far below its own peak each slice matters: less for a light one, and 0 for a dead one."""
-        full = self._demand.depth + (_MARGIN_FOR_SAMPLES if self._demand.serves_means else 0.0)
-        return np.where(self.is_live, np.maximum(full + np.minimum(self._relevance, 0.0), _SHALLOWEST), 0.0)
-
-    def sharpness(self) -> float:
-        return float(max(self._rise[self._best], self._fall[self._best]))
-
-    def is_resolved(self, step: float) -> bool:
-        """On a normal curve whose logs have second difference d, the trapezoid rule errs by e^(−2π²/d)."""
-        live, relevance = self._grid.table[self.is_live], np.minimum(self._relevance[self.is_live], 0.0)
-        bend = np.abs(self._rise + self._fall)[self.is_live]
+        headroom = max(rise, fall) if min(rise, fall) >= 0 and row != best else 0.0
+        survey[row, _RELEVANCE] = height + headroom - survey[best, _HEIGHT]
         if (
-            step > _LONGEST_FINAL_STEP
-            or (relevance - 2 * math.pi**2 / (bend + 4 * step**2)).max() > -_ACCURACY
-        ):
-            return False
-        if not self._demand.serves_means:
-            return True
-        # A tail's probability bends the integrand further: by its depth, and as the densities move with σ.
-        spreads = live[:, SPREAD]
-        bend = (
-            np.maximum(bend, 2 * (step * spreads / self._grid.scale) ** 2)
-            + 4 * self._demand.tail_depth * step**2
-        )
-        bend[1:] += (np.diff(live[:, MEAN_LOGIT]) / (live[1:, LOGIT_SD] + _POINT_LIKE)) ** 2
-        log_errors = relevance - 2 * math.pi**2 / bend + np.log(np.maximum(spreads, 1.0))
-        return bool(log_errors.max() < -_TAIL_ACCURACY)
+            demand.serves_rates
+        ):  # A wide slice adds more than its weight to the means of σ and of a rare rate.
+            lifted = origin + survey[row, _MODE] + 0.5 * spread * spread
+            survey[row, _RELEVANCE] += max(
+                tracing.boost(lifted, log_rate), math.log(max(spread / usual, 1.0))
+            )
+    return best
 
 
-def integrate(samples: Table, piece: Piece, scale: float, demand: Demand, floor: float) -> Slices:
-    """Integrate over σ ~ HalfNormal(`scale`). A log likelihood far under `floor` is only estimated."""
-    grid = _Grid(samples, piece, scale, demand.narrowness)
-    last = math.log(_SCAN_TO * max(scale, min(1.0, 100 * scale)) / grid.knee) / _FIRST_STEP
-    step, wanted = 1.0, np.arange(-3.0, last + 0.5).tolist()
-    is_near_peak = False
+@kernel
+def _longest_step(survey: Table, step: float, demand: Demand) -> float:
+    """On a normal curve whose logs have second difference d, the trapezoid rule errs by e^(−2π²/d)."""
+    longest = _LONGEST_STEP
+    for row in range(1, len(survey) - 1):
+        needed = _ACCURACY + min(survey[row, _RELEVANCE], 0.0)
+        bend = abs(survey[row - 1, _HEIGHT] - 2 * survey[row, _HEIGHT] + survey[row + 1, _HEIGHT]) / step**2
+        if (
+            demand.serves_rates
+        ):  # A tail bends the integrand further: by its depth, and as slices move with σ.
+            drift = (survey[row + 1, _MODE] - survey[row, _MODE]) / (survey[row, _SD] + 1e-10)
+            bend += 4 * demand.tail_depth - 6 + (drift / step) ** 2
+        if needed > 0:
+            longest = min(longest, math.pi * math.sqrt(2 / (needed * (bend + 4))))
+    return longest
+
+
+@entry
+def _survey(
+    samples: Table, part: Piece, scale: float, demand: Demand, floor: float, knots: Table, work: Column
+) -> Table:
+    """Estimate the slices on finer and finer grids, until one resolves them. Heights include the rule's step.
+
+    It has no rows if the likelihood is far under `floor`.
+    """
+    information, pooled_logit = _pooled(samples)
+    knee = _KNEE_BELOW_DETAIL * demand.narrowness * min(scale, 1 / math.sqrt(1 + information))
+    start, end = _LOWEST, math.log(_SCAN_TO * max(scale, min(1.0, 100 * scale)) / knee)
+    step, guess, depth = _FIRST_STEP, pooled_logit - part.origin, demand.tail_depth + DEPTH
     for _ in range(_MAX_ROUNDS):
-        if wanted:
-            grid.add(wanted)
-        survey = _Survey(grid, demand, floor)
-        is_near_peak = is_near_peak or survey.sharpness() < _NEAR_PEAK
-        while is_near_peak and grid.deepen(survey.depths()):
-            survey = _Survey(grid, demand, floor)
-        places = grid.table[:, _PLACE]
-        known, live = set(places.tolist()), places[survey.is_live].tolist()
-        wanted = sorted({place + side for place in live for side in (-step, step)} - known)
-        if wanted:
+        survey, count, top = np.empty((2 + int((end - start) / step), _SURVEY_COLUMNS)), 0, -math.inf
+        while count < _MAX_SLICES:
+            squeeze = math.exp(-start - count * step)
+            log_ratio = start + count * step - squeeze + math.log(knee / scale)
+            ratio, survey = math.exp(log_ratio), spline.with_room(survey, count + 1)
+            found = typical.estimate(samples, part, scale * ratio, guess, knots, 0)
+            _spend(work, samples, scale * ratio, found.evaluations)
+            log_prior = log_ratio - 0.5 * ratio**2 + math.log(step * (1 + squeeze) * math.sqrt(2 / math.pi))
+            survey[count, _SPREAD], survey[count, _LOG_PRIOR] = scale * ratio, log_prior
+            survey[count, _HEIGHT], survey[count, _SD] = log_prior + found.log_likelihood, found.sd
+            survey[count, _MODE] = guess = found.mode
+            top, count = max(top, survey[count, _HEIGHT]), count + 1
+            if survey[count - 1, _HEIGHT] < top - depth and (
+                start + (count - 1) * step >= end or log_prior < top - depth - tracing.LARGEST_BOOST
+            ):
+                _weigh(survey[:count], part.origin, demand)
+                if survey[count - 1, _RELEVANCE] < -depth:
+                    break
+        else:
+            break
+        survey = survey[:count]
+        longest = _longest_step(survey, step, demand)
+        if step <= 1.1 * longest:
+            return survey if top > floor else survey[:0]
+        first, last = 0, count - 1
+        while survey[first, _RELEVANCE] < -depth:
+            first += 1
+        while survey[last, _RELEVANCE] < -depth:
+            last -= 1
+        start, end = start + max(first - 1, 0) * step, start + last * step
+        guess, step = survey[first, _MODE], max(longest, step / 6)
+    raise AccuracyError("The integral over the spread did not settle.")
+
+
+@entry
+def integrate(samples: Table, prior: Prior, pieces: Table, scale: float, demand: Demand) -> Fit:
+    """Integrate over σ ~ HalfNormal(`scale`). A row of `pieces` is a prior's row, two rates and a log weight."""
+    slices, knots = np.empty((0, typical.COLUMNS)), np.empty((tracing.MAX_KNOTS + 500, spline.COLUMNS))
+    count, stop, top, work, depth = 0, 0, -math.inf, np.zeros(1), demand.tail_depth + DEPTH
+    for index in range(len(pieces)):
+        part = piece.cut(prior, int(pieces[index, 0]), pieces[index, 1], pieces[index, 2])
+        floor = top - pieces[index, 3] - depth - (_MARGIN_FOR_MEANS if demand.serves_rates else 5.0)
+        knots = spline.with_room(knots, stop + tracing.MAX_KNOTS)
+        survey = _survey(samples, part, scale, demand, floor, knots[stop:], work)
+        if len(survey) == 0:
             continue
-        if not live or (is_near_peak and survey.is_resolved(step * _FIRST_STEP)):
-            log_parts = survey.heights + math.log(step * _FIRST_STEP)
-            total, cells = float(np.logaddexp.reduce(log_parts)), [grid.cells[place] for place in live]
-            return Slices(total, grid.table[survey.is_live], cells, log_parts[survey.is_live])
-        step /= 2
-        wanted = sorted({place + side for place in live for side in (-step, step)} - known)
-    raise ArithmeticError("The integral over the spread did not settle.")
+        best = _weigh(survey, part.origin, demand)
+        log_rate = min(part.origin + survey[best, _MODE], 0.0) if demand.serves_rates else 0.0
+        slices, area = spline.with_room(slices, count + len(survey)), 0.0
+        for row in range(len(survey)):
+            area += math.exp(survey[row, _HEIGHT] - survey[best, _HEIGHT])
+        for row in range(len(survey)):
+            spread, mode, first = survey[row, _SPREAD], survey[row, _MODE], stop
+            if survey[row, _RELEVANCE] < -depth:
+                continue
+            own_depth = depth + survey[row, _HEIGHT] - survey[best, _HEIGHT] - math.log(area) + 1
+            knots = spline.with_room(knots, first + tracing.MAX_KNOTS)
+            stop = typical.trace(samples, part, spread, mode, own_depth, log_rate, knots, first)
+            _spend(work, samples, spread, stop - first)
+            moments = spline.normalise(knots, first, stop, part.origin)
+            mixture.write(slices, count, first, stop, part.origin, moments)
+            slices[count, typical.SPREAD], slices[count, typical.DETAIL] = spread, part.detail
+            slices[count, typical.LOWER], slices[count, typical.UPPER] = part.lower, part.upper
+            slices[count, WEIGHT] = pieces[index, 3] + survey[row, _LOG_PRIOR] + moments.log_area
+            top, count = max(top, slices[count, WEIGHT]), count + 1
+    total = 0.0
+    for row in range(count):
+        slices[row, WEIGHT] = math.exp(slices[row, WEIGHT] - top)
+        total += slices[row, WEIGHT]
+    for row in range(count):
+        slices[row, WEIGHT] /= total
+    return Fit(slices[:count], knots[:stop], top + math.log(total))
+
+
+@entry
+def log_likelihoods(samples: Table, prior: Prior, pieces: Table, spreads: Column) -> Column:
+    """The likelihood at each of several rising spreads, to about 1e-4 in logs."""
+    logs, knots = np.full(len(spreads), -math.inf), np.empty((tracing.MAX_KNOTS, spline.COLUMNS))
+    for index in range(len(pieces)):
+        part = piece.cut(prior, int(pieces[index, 0]), pieces[index, 1], pieces[index, 2])
+        mode = _pooled(samples)[1] - part.origin
+        for row in range(len(spreads)):
+            log, mode, _, _ = typical.estimate(samples, part, spreads[row], mode, knots, 0)
+            if log > typical.HOPELESS:
+                stop = typical.trace(samples, part, spreads[row], mode, 9.0, 0.0, knots, 0)
+                log = spline.normalise(knots, 0, stop, part.origin).log_area
+            logs[row] = log_add(logs[row], pieces[index, 3] + log)
+    return logs

@@ -1,1 +1,1 @@
-"""Which of two rates is higher, and by how much. `comparison` is the way in."""
+"""Which rate is higher, and by how much. `contrasts` and `extremes` work on ladders, and `comparison` builds them."""

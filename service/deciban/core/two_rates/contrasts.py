@@ -1,0 +1,160 @@
+"""The probabilities and quantiles of the contrasts between two rates."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from deciban.core.density import ladder
+from deciban.core.density.mixture import MEAN, ORIGIN, SD, WEIGHT
+from deciban.core.jit import Column, Table, entry, kernel
+from deciban.core.numerics import search
+from deciban.core.numerics.search import AccuracyError
+from deciban.core.numerics.special import rough_normal_score
+from deciban.core.two_rates.tails import (
+    DIFFERENCE,
+    LOG_ODDS_RATIO,
+    LOG_RATIO,
+    PAIRED_DIFFERENCE,
+    PAIRED_LOG_RATIO,
+    tail,
+)
+
+# The figures of `compare`. A ratio is its lower end, its upper end and its median, and a difference its ends.
+B_GREATER, A_GREATER, ABOVE, BELOW, DIFFERENCE_ENDS, RATIO, ODDS_RATIO, FIGURES = 0, 1, 2, 3, 4, 6, 9, 12
+
+_LARGEST_LOG = 700.0  # A ratio beyond it would not be a float.
+_SMALLEST_UNIT = 1e-300
+_TIE = 1e-12
+
+
+class Pairs(NamedTuple):
+    """Ladders whose contrasts are b against a, and others whose contrasts are a against b."""
+
+    xs: Table
+    ys: Table
+    swapped_xs: Table
+    swapped_ys: Table
+    rungs: Table
+    is_paired: bool
+    tied: float  # The weight that the ladders leave over, with which the rates are equal.
+    tolerance: float  # Relative to the tail that is sought.
+
+
+@kernel
+def _contrast(kind: int, x_logit: float, y_logit: float) -> float:
+    if kind == LOG_ODDS_RATIO or (kind == LOG_RATIO and max(x_logit, y_logit) < -40):
+        return y_logit - x_logit
+    (x, x_complement), (y, y_complement) = ladder.rates(x_logit), ladder.rates(y_logit)
+    lead = y * x_complement - x * y_complement
+    if kind == DIFFERENCE:
+        return lead
+    if kind == LOG_RATIO:
+        return math.log1p(max(lead / x, -1 + 1e-15))
+    lead = x * (y - y_complement)
+    return lead if kind == PAIRED_DIFFERENCE else math.log1p(lead / (x_complement + x * y_complement))
+
+
+@kernel
+def _rough_moments(xs: Table, ys: Table, kind: int, total: float) -> tuple[float, float]:
+    """About the mean and sd of a contrast, to start a search."""
+    weight = mean = square = 0.0
+    for part in range(len(xs)):
+        if xs[part, WEIGHT] * len(xs) > 0.3 * total:
+            x, y = xs[part, ORIGIN] + xs[part, MEAN], ys[part, ORIGIN] + ys[part, MEAN]
+            middle = _contrast(kind, x, y)
+            by_x = _contrast(kind, x + 0.1 * xs[part, SD], y) - middle
+            by_y = _contrast(kind, x, y + 0.1 * ys[part, SD]) - middle
+            weight, mean = weight + xs[part, WEIGHT], mean + xs[part, WEIGHT] * middle
+            square += xs[part, WEIGHT] * (middle**2 + 100 * (by_x**2 + by_y**2))
+    mean /= weight
+    return mean, math.sqrt(max(square / weight - mean * mean, 1e-16 * mean * mean))
+
+
+@entry
+def _exceeded(
+    pairs: Pairs, is_swapped: bool, kind: int, mass: float, above_zero: float, guess: float, unit: float
+) -> float:
+    """The gap, other than 0, that the ladders exceed with this mass: Newton's method in multiples of `unit`."""
+    xs, ys = (pairs.swapped_xs, pairs.swapped_ys) if is_swapped else (pairs.xs, pairs.ys)
+    unit = min(max(unit, _SMALLEST_UNIT), 1.0) if unit > 0 else 1.0
+    reach = (1.0 if kind in (DIFFERENCE, PAIRED_DIFFERENCE) else _LARGEST_LOG) / unit
+    low, high = (0.0, reach) if above_zero > mass else (-reach, 0.0)
+    guess = guess / unit if low < guess / unit < high else math.copysign(0.1, low + high)
+    hunt, close = search.begin(low, high, guess), math.sqrt(pairs.tolerance)
+    for _ in range(search.MAX_STEPS):
+        found, slope = tail(xs, ys, pairs.rungs, kind, hunt.point * unit, pairs.tolerance * min(mass, 0.05))
+        excess = math.log(mass / found) if found > 0 else math.inf
+        step = -excess * found / slope / unit
+        # A hierarchy's contrasts have a cusp at 0, so a last step must be small beside the distance from it.
+        if abs(excess) < close and abs(step) < min(0.2 * abs(hunt.point), close / unit):
+            return (hunt.point + step) * unit
+        hunt = search.advance(hunt, excess >= -_TIE, step)
+        if hunt.high - hunt.low <= 1e-3 * pairs.tolerance * max(1.0, 1e-3 * abs(hunt.point)):
+            return hunt.point * unit
+    raise AccuracyError("A quantile of a contrast was not found.")
+
+
+@kernel
+def _sides(pairs: Pairs, kind: int, gap: float) -> tuple[float, float]:
+    """The ladders' masses strictly above and below a gap."""
+    tolerance = 0.05 * pairs.tolerance
+    above = tail(pairs.xs, pairs.ys, pairs.rungs, kind, gap, tolerance)[0]
+    return max(above, 0.0), max(
+        tail(pairs.swapped_xs, pairs.swapped_ys, pairs.rungs, kind, -gap, tolerance)[0], 0.0
+    )
+
+
+@entry
+def compare(pairs: Pairs, tail_mass: float, log_limit: float, with_odds_ratio: bool) -> Column:
+    """The figures of b against a. Ratios are in logs, and ABOVE and BELOW are for the ratio against a limit."""
+    figures, scores, total = np.full(FIGURES, math.nan), np.full(3, math.nan), 1 - pairs.tied
+    ratio = PAIRED_LOG_RATIO if pairs.is_paired else LOG_RATIO
+    greater, less = _sides(pairs, ratio, 0.0)
+    above, below = (greater, less) if log_limit == 0 else _sides(pairs, ratio, log_limit)
+    for place, up, down, gap in ((B_GREATER, greater, less, 0.0), (ABOVE, above, below, log_limit)):
+        # Only point masses can tie within the ladders. Short of that, the two sides make up the whole.
+        scale = (
+            total / (up + down) if up + down > 0.9 * total and up + down > 0 and _are_smooth(pairs) else 1.0
+        )
+        figures[place] = min(scale * up + pairs.tied * (gap < 0), 1.0)
+        figures[place + 1] = min(scale * down + pairs.tied * (gap > 0), 1.0)
+    greater, less = figures[B_GREATER], figures[A_GREATER]
+    difference = PAIRED_DIFFERENCE if pairs.is_paired else DIFFERENCE
+    for kind, place in ((ratio, RATIO), (difference, DIFFERENCE_ENDS), (LOG_ODDS_RATIO, ODDS_RATIO)):
+        if place == ODDS_RATIO and not with_odds_ratio:
+            break
+        mean, sd = _rough_moments(pairs.xs, pairs.ys, kind, total)
+        for end in range(2 if place == DIFFERENCE_ENDS else 3):
+            mass = 0.5 if end == 2 else tail_mass
+            is_swapped = end == 0 or (end == 2 and less > greater)
+            sign, beyond, behind = (-1.0, less, greater) if is_swapped else (1.0, greater, less)
+            if max(beyond - mass, behind - (1 - mass)) <= 0.1 * pairs.tolerance * min(mass, 0.05):
+                figures[place + end] = 0.0
+                continue
+            mass -= pairs.tied * (beyond <= mass)
+            if math.isnan(scores[end]):  # Each contrast is skewed much as the one before it.
+                scores[end] = rough_normal_score(max(1 - mass / total, 1e-9), mass / total)
+            gap = _exceeded(pairs, is_swapped, kind, mass, beyond, sign * mean + scores[end] * sd, sd)
+            figures[place + end], scores[end] = sign * gap, (gap - sign * mean) / sd
+        figures[place + 1] = max(figures[place], figures[place + 1])
+        if place != DIFFERENCE_ENDS:
+            figures[place + 2] = min(max(figures[place + 2], figures[place]), figures[place + 1])
+    return figures
+
+
+@kernel
+def _are_smooth(pairs: Pairs) -> bool:
+    for part in range(len(pairs.xs)):
+        if pairs.xs[part, SD] + pairs.ys[part, SD] == 0:
+            return False
+    return True
+
+
+@entry
+def tails(pairs: Pairs, kind: int, gaps: Column) -> Column:
+    """The ladders' mass above each gap, to a picture's accuracy."""
+    masses = np.empty(len(gaps))
+    for index in range(len(gaps)):
+        masses[index] = tail(pairs.xs, pairs.ys, pairs.rungs, kind, gaps[index], 1e-7)[0]
+    return masses
