@@ -2,9 +2,11 @@
 
 import math
 
+import numpy as np
+
 from deciban.core.density import spline
 from deciban.core.density.spline import MASS, NODES, OFFSET, Moments
-from deciban.core.jit import Table, entry, kernel
+from deciban.core.jit import Column, Table, entry, kernel
 from deciban.core.numerics import search
 from deciban.core.numerics.search import AccuracyError
 from deciban.core.numerics.special import rough_normal_score
@@ -75,3 +77,12 @@ def describe(parts: Table, knots: Table, tail_mass: float) -> tuple[float, float
         mean += parts[part, WEIGHT] * parts[part, MEAN_RATE]
     lower, upper = quantile(parts, knots, tail_mass, False), quantile(parts, knots, tail_mass, True)
     return mean / total, lower, max(lower, upper)
+
+
+@entry
+def distribution(parts: Table, knots: Table, logits: Column) -> Column:
+    """The mass of a mixture up to each logit."""
+    masses = np.empty(len(logits))
+    for index in range(len(logits)):
+        masses[index] = min(tail(parts, knots, logits[index], False)[0], 1.0)
+    return masses

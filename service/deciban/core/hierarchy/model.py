@@ -34,7 +34,6 @@ MAX_RANKED = 1_000
 _LARGEST_TO_COMPLEMENT = 0.75
 _SAME_RATE = 1e-12
 _NO_INTERVAL = (math.nan, math.nan)
-_EMPTY = sample.Sample(0.0, 0.0, 0.0, 0.0, -math.inf)
 
 
 @dataclass(frozen=True)
@@ -134,7 +133,6 @@ class Hierarchy:
         self._samples = sample.tabulate(np.array([(*pair, count) for pair, count in repeats.items()], float))
         self._demand, self._tail = spread.demand_for(level), (1 - level) / 2
         self._depth = self._demand.tail_depth + spread.DEPTH
-        self._tolerance = ranking.USUAL_TOLERANCE * min(40 * self._tail, 1.0)
         self._fit = self._integrate(self._pieces, self._demand)
         log_common = log_common_likelihood(self._samples, prior, self._successes, self._trials)
         self._log_factor = self._fit.log_likelihood - log_common
@@ -172,7 +170,11 @@ class Hierarchy:
 
     def next_sample_cdf(self, logits: Column) -> Column:
         """The probability that a new sample's logit is at most each of these."""
-        return shrinkage.distribution(*self._next_sample, np.asarray(logits, float))
+        return mixture.distribution(*self._next_sample, np.asarray(logits, float))
+
+    def posterior(self, index: int) -> tuple[Table, Table]:
+        """One sample's logit, as a `density.mixture`."""
+        return shrinkage.posterior(self._samples, self._rows[index], self._fit, self._depth)
 
     def bias(self, lower: float, upper: float) -> tuple[float, float, float]:
         """The log odds that m is outside an interval, before and after the data, and the log Bayes factor.
@@ -216,12 +218,10 @@ class Hierarchy:
 
     def pairs(self, a: int, b: int) -> Pairs:
         """Two samples, by their places in the counts, as `two_rates.contrasts` takes them."""
-        return ranking.pairs(
-            self._samples, self._rows[a], self._rows[b], self._nodes, self._tied, self._tolerance
-        )
+        return ranking.pairs(self._samples, self._rows[a], self._rows[b], self._nodes, self._tied, self._tail)
 
     def contrast(self, a: int, b: int, ratio_limit: float = 1.0) -> Contrast:
-        figures = contrasts.compare(self.pairs(a, b), self._tail, math.log(ratio_limit), True)
+        figures = contrasts.compare(self.pairs(a, b), math.log(ratio_limit), True)
         first, second = self.rates[a].mean, self.rates[b].mean
         both = self._samples[[self._rows[a], self._rows[b]]]
         both[:, sample.REPEATS] = 1
@@ -235,7 +235,6 @@ class Hierarchy:
             self._rows[control],
             self._nodes,
             self._tied,
-            self._tolerance,
             self._tail,
             math.log(ratio_limit),
         )[self._rows]
@@ -244,11 +243,11 @@ class Hierarchy:
 
     @functools.cached_property
     def _next_sample(self) -> tuple[Table, Table]:
-        return shrinkage.posterior(_EMPTY, self._fit, self._depth)
+        return shrinkage.posterior(sample.tabulate(np.zeros((1, 3))), 0, self._fit, self._depth)
 
     @functools.cached_property
     def _nodes(self) -> Table:
-        return nodes.place(self._samples, self._fit, self._tolerance)
+        return nodes.place(self._samples, self._fit, ranking.tolerance_for(self._tail))
 
     @functools.cached_property
     def _tied(self) -> float:

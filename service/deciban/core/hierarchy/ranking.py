@@ -16,8 +16,7 @@ from deciban.core.jit import Table, entry, kernel
 from deciban.core.two_rates import contrasts, extremes
 from deciban.core.two_rates.contrasts import Pairs
 
-USUAL_TOLERANCE = 2e-6  # The error that one slice or node may add to a probability.
-
+_USUAL_TOLERANCE = 2e-6
 _RELATIVE_TOLERANCE = 1e-4
 _MAX_RUNGS = 600
 _MAX_STORED_RUNGS = 1_000_000
@@ -25,6 +24,12 @@ _MAX_LADDERS = 1_000_000
 _LADDERS_PER_CONTRAST = 5  # In cost.
 _EVEN_UP_TO = 2.5  # A wider density needs rungs that spread out where the likelihood is flat.
 _STEP_IN_SDS, _STEP_IN_LOGITS = 0.85, 0.6
+
+
+@entry
+def tolerance_for(tail_mass: float) -> float:
+    """The error that one slice or node may add to a probability."""
+    return _USUAL_TOLERANCE * min(40 * tail_mass, 1.0)
 
 
 @entry
@@ -93,7 +98,7 @@ def ranks(samples: Table, nodes: Table, leader: int, tied: float) -> tuple[Table
         stop, weight = 0, nodes[node, NODE_WEIGHT]
         for row in range(len(samples)):
             rungs, parts[row, FIRST] = spline.with_room(rungs, stop + _MAX_RUNGS), stop
-            stop = _conditional(sample.read(samples, row), nodes, node, USUAL_TOLERANCE, parts, row, rungs)
+            stop = _conditional(sample.read(samples, row), nodes, node, _USUAL_TOLERANCE, parts, row, rungs)
             parts[row, WEIGHT] = samples[row, REPEATS]
         for side in range(2):
             loss += weight * extremes.extreme(parts, rungs, side == 1, -1 if side else leader, False, chances)
@@ -129,11 +134,12 @@ def _ladders(
 
 
 @entry
-def pairs(samples: Table, a: int, b: int, nodes: Table, tied: float, tolerance: float) -> Pairs:
+def pairs(samples: Table, a: int, b: int, nodes: Table, tied: float, tail_mass: float) -> Pairs:
+    tolerance = tolerance_for(tail_mass)
     rungs = np.empty((30 * len(nodes) + _MAX_RUNGS, ladder.COLUMNS))
     xs, rungs, stop = _ladders(sample.read(samples, a), nodes, tolerance, rungs, 0)
     ys, rungs, stop = _ladders(sample.read(samples, b), nodes, tolerance, rungs, stop)
-    return Pairs(xs, ys, ys, xs, rungs, False, tied, _RELATIVE_TOLERANCE)
+    return Pairs(xs, ys, ys, xs, rungs, False, tied, tail_mass, _RELATIVE_TOLERANCE)
 
 
 @entry
@@ -142,7 +148,6 @@ def against(
     control: int,
     nodes: Table,
     tied: float,
-    tolerance: float,
     tail_mass: float,
     log_limit: float,
 ) -> Table:
@@ -152,9 +157,7 @@ def against(
     figures = np.empty((len(samples), contrasts.FIGURES))
     for row in range(len(samples)):
         if row != control or samples[row, REPEATS] > 1:
-            found = contrasts.compare(
-                pairs(samples, control, row, nodes, tied, tolerance), tail_mass, log_limit, False
-            )
+            found = contrasts.compare(pairs(samples, control, row, nodes, tied, tail_mass), log_limit, False)
             for column in range(contrasts.FIGURES):
                 figures[row, column] = found[column]
     return figures

@@ -17,7 +17,7 @@ from deciban.core.hierarchy import sample, typical
 from deciban.core.hierarchy.sample import HERMITE_NODES, HERMITE_STARTS, HERMITE_WEIGHTS, Sample
 from deciban.core.hierarchy.spread import Fit
 from deciban.core.hierarchy.typical import DETAIL, LOWER, SPREAD, UPPER
-from deciban.core.jit import Column, Table, entry, inlined, kernel
+from deciban.core.jit import Table, entry, inlined, kernel
 from deciban.core.numerics import search
 from deciban.core.numerics.rate import LOGIT_LIMIT
 from deciban.core.numerics.search import AccuracyError
@@ -149,9 +149,9 @@ def _rough_logit(own: Sample, slices: Table, index: int) -> tuple[float, float]:
 
 
 @entry
-def posterior(own: Sample, fit: Fit, depth: float) -> tuple[Table, Table]:
+def posterior(samples: Table, which: int, fit: Fit, depth: float) -> tuple[Table, Table]:
     """The parts and knots of one sample's logit."""
-    slices, best = fit.slices, 0
+    own, slices, best = sample.read(samples, which), fit.slices, 0
     for index in range(len(slices)):
         best = index if slices[index, WEIGHT] > slices[best, WEIGHT] else best
     log_rate = min(slices[best, ORIGIN] + _rough_logit(own, slices, best)[0], 0.0)
@@ -206,7 +206,7 @@ def shrink(samples: Table, fit: Fit, depth: float, tail_mass: float, fair: tuple
     """For each sample: its mean rate, its interval, and the probability outside two logits, unless they are NaN."""
     results = np.empty((len(samples), 4))
     for row in range(len(samples)):
-        parts, knots = posterior(sample.read(samples, row), fit, depth)
+        parts, knots = posterior(samples, row, fit, depth)
         results[row, 0], results[row, 1], results[row, 2] = mixture.describe(parts, knots, tail_mass)
         if not math.isnan(fair[0]):
             outside = (
@@ -214,12 +214,3 @@ def shrink(samples: Table, fit: Fit, depth: float, tail_mass: float, fair: tuple
             )
             results[row, 3] = min(outside, 1.0)
     return results
-
-
-@entry
-def distribution(parts: Table, knots: Table, logits: Column) -> Column:
-    """The mass of a mixture up to each logit."""
-    masses = np.empty(len(logits))
-    for index in range(len(logits)):
-        masses[index] = min(mixture.tail(parts, knots, logits[index], False)[0], 1.0)
-    return masses

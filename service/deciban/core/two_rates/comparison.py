@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from deciban.core.density import ladder, piece
-from deciban.core.density.mixture import FIRST, STOP, WEIGHT
+from deciban.core.density.mixture import FIRST, SD, STOP, WEIGHT
 from deciban.core.jit import Column, Table
 from deciban.core.likelihood import log_binomial
 from deciban.core.priors import algebra, build
@@ -15,9 +15,11 @@ from deciban.core.priors.component import Prior
 from deciban.core.priors.moments import moments
 from deciban.core.two_rates import contrasts, extremes
 from deciban.core.two_rates.contrasts import Pairs
+from deciban.core.two_rates.tails import DIFFERENCE, PAIRED_DIFFERENCE, tail
 
 _DEPTH = 18.0  # Each density is followed this far, in logs, below the interval's tail.
 _TOLERANCE = 1e-7
+_LARGEST_RATIO = 1e300
 
 
 class Estimate(NamedTuple):
@@ -30,6 +32,10 @@ class Quantiles(NamedTuple):
     median: float
     lower: float
     upper: float
+
+    def is_finite(self) -> bool:
+        """False if an end is 0 or infinite, or too near either to have been found."""
+        return self.lower > 1 / _LARGEST_RATIO and self.upper < _LARGEST_RATIO
 
 
 @dataclass(frozen=True)
@@ -68,6 +74,22 @@ def read_contrast(figures: Column, lead: float, least_loss: float) -> Contrast:
     return Contrast(b_greater, a_greater, above, below, difference, ratio, odds_ratio, *losses)
 
 
+def chances(pairs: Pairs, ratio_limit: float) -> tuple[float, float]:
+    """The probabilities that b / a is strictly above and strictly below a limit."""
+    return contrasts.chances(pairs, math.log(ratio_limit))
+
+
+def difference_tails(pairs: Pairs, gaps: Column) -> Column:
+    """P(b − a > gap) at each gap, to a picture's accuracy, without what ties and pairs of point masses add."""
+    is_smooth = pairs.xs[:, SD] + pairs.ys[:, SD] > 0
+    xs, ys, kind = (
+        pairs.xs[is_smooth],
+        pairs.ys[is_smooth],
+        PAIRED_DIFFERENCE if pairs.is_paired else DIFFERENCE,
+    )
+    return np.array([tail(xs, ys, pairs.rungs, kind, gap, 1e-9)[0] for gap in gaps.tolist()])
+
+
 def _ladders(level: float, *posteriors: Prior) -> tuple[list[Table], Table]:
     """Each posterior's parts, and the rungs of them all."""
     all_parts, all_rungs, count = [], [], 0
@@ -85,13 +107,13 @@ def independent_pairs(a: Prior, b: Prior, level: float) -> Pairs:
     (xs, ys), rungs = _ladders(level, a, b)
     xs, ys = np.repeat(xs, len(ys), axis=0), np.concatenate([ys] * len(xs))
     xs[:, WEIGHT] = ys[:, WEIGHT] = xs[:, WEIGHT] * ys[:, WEIGHT]
-    return Pairs(xs, ys, ys, xs, rungs, False, 0.0, _TOLERANCE)
+    return Pairs(xs, ys, ys, xs, rungs, False, 0.0, (1 - level) / 2, _TOLERANCE)
 
 
 def unpaired(a: Prior, b: Prior, level: float, ratio_limit: float) -> Contrast:
     """Compare two independent posteriors. Point masses at the same rate tie, and count for neither side."""
     pairs = independent_pairs(a, b, level)
-    figures = contrasts.compare(pairs, (1 - level) / 2, math.log(ratio_limit), True)
+    figures = contrasts.compare(pairs, math.log(ratio_limit), True)
     (a_mean, a_complement, _), (b_mean, b_complement, _) = moments(a), moments(b)
     lead = (
         b_mean - a_mean if a_mean + b_mean <= 1 else a_complement - b_complement
@@ -105,12 +127,12 @@ def paired_pairs(shapes: Outcomes, level: float) -> Pairs:
     share = build.beta(shapes.only_a + shapes.only_b, shapes.both + shapes.neither)
     b_wins, a_wins = build.beta(shapes.only_b, shapes.only_a), build.beta(shapes.only_a, shapes.only_b)
     (shares, forward, backward), rungs = _ladders(level, share, b_wins, a_wins)
-    return Pairs(shares, forward, shares, backward, rungs, True, 0.0, _TOLERANCE)
+    return Pairs(shares, forward, shares, backward, rungs, True, 0.0, (1 - level) / 2, _TOLERANCE)
 
 
 def paired(shapes: Outcomes, level: float, ratio_limit: float) -> Contrast:
     """Compare two systems on the same items, given the posterior of the four outcomes: b − a = s (2w − 1)."""
-    figures = contrasts.compare(paired_pairs(shapes, level), (1 - level) / 2, math.log(ratio_limit), False)
+    figures = contrasts.compare(paired_pairs(shapes, level), math.log(ratio_limit), False)
     b_wins, total = build.beta(shapes.only_b, shapes.only_a), sum(shapes)
     a_greater, b_greater, _, _ = algebra.tails(b_wins, 0.5)
     figures[contrasts.B_GREATER], figures[contrasts.A_GREATER] = b_greater, a_greater

@@ -38,7 +38,8 @@ class Pairs(NamedTuple):
     rungs: Table
     is_paired: bool
     tied: float  # The weight that the ladders leave over, with which the rates are equal.
-    tolerance: float  # Relative to the tail that is sought.
+    tail_mass: float  # Beyond each end of an interval.
+    tolerance: float  # Relative to that.
 
 
 @kernel
@@ -95,38 +96,37 @@ def _exceeded(
     raise AccuracyError("A quantile of a contrast was not found.")
 
 
-@kernel
-def _sides(pairs: Pairs, kind: int, gap: float) -> tuple[float, float]:
-    """The ladders' masses strictly above and below a gap."""
-    tolerance = 0.05 * pairs.tolerance
-    above = tail(pairs.xs, pairs.ys, pairs.rungs, kind, gap, tolerance)[0]
-    return max(above, 0.0), max(
-        tail(pairs.swapped_xs, pairs.swapped_ys, pairs.rungs, kind, -gap, tolerance)[0], 0.0
+@entry
+def chances(pairs: Pairs, log_limit: float) -> tuple[float, float]:
+    """The probabilities that the log ratio is strictly above and strictly below a limit."""
+    kind, tolerance = (
+        PAIRED_LOG_RATIO if pairs.is_paired else LOG_RATIO,
+        pairs.tolerance * min(pairs.tail_mass, 0.05),
+    )
+    above = tail(pairs.xs, pairs.ys, pairs.rungs, kind, log_limit, tolerance)[0]
+    below = tail(pairs.swapped_xs, pairs.swapped_ys, pairs.rungs, kind, -log_limit, tolerance)[0]
+    above, below, total = max(above, 0.0), max(below, 0.0), 1 - pairs.tied
+    # Two point masses can tie. Short of that, the two sides make up the whole.
+    scale = total / (above + below) if 0 < above + below > total - pairs.tolerance else 1.0
+    return min(scale * above + pairs.tied * (log_limit < 0), 1.0), min(
+        scale * below + pairs.tied * (log_limit > 0), 1.0
     )
 
 
 @entry
-def compare(pairs: Pairs, tail_mass: float, log_limit: float, with_odds_ratio: bool) -> Column:
+def compare(pairs: Pairs, log_limit: float, with_odds_ratio: bool) -> Column:
     """The figures of b against a. Ratios are in logs, and ABOVE and BELOW are for the ratio against a limit."""
     figures, scores, total = np.full(FIGURES, math.nan), np.full(3, math.nan), 1 - pairs.tied
+    greater, less = figures[B_GREATER], figures[A_GREATER] = chances(pairs, 0.0)
+    figures[ABOVE], figures[BELOW] = (greater, less) if log_limit == 0 else chances(pairs, log_limit)
     ratio = PAIRED_LOG_RATIO if pairs.is_paired else LOG_RATIO
-    greater, less = _sides(pairs, ratio, 0.0)
-    above, below = (greater, less) if log_limit == 0 else _sides(pairs, ratio, log_limit)
-    for place, up, down, gap in ((B_GREATER, greater, less, 0.0), (ABOVE, above, below, log_limit)):
-        # Only point masses can tie within the ladders. Short of that, the two sides make up the whole.
-        scale = (
-            total / (up + down) if up + down > 0.9 * total and up + down > 0 and _are_smooth(pairs) else 1.0
-        )
-        figures[place] = min(scale * up + pairs.tied * (gap < 0), 1.0)
-        figures[place + 1] = min(scale * down + pairs.tied * (gap > 0), 1.0)
-    greater, less = figures[B_GREATER], figures[A_GREATER]
     difference = PAIRED_DIFFERENCE if pairs.is_paired else DIFFERENCE
     for kind, place in ((ratio, RATIO), (difference, DIFFERENCE_ENDS), (LOG_ODDS_RATIO, ODDS_RATIO)):
         if place == ODDS_RATIO and not with_odds_ratio:
             break
         mean, sd = _rough_moments(pairs.xs, pairs.ys, kind, total)
         for end in range(2 if place == DIFFERENCE_ENDS else 3):
-            mass = 0.5 if end == 2 else tail_mass
+            mass = 0.5 if end == 2 else pairs.tail_mass
             is_swapped = end == 0 or (end == 2 and less > greater)
             sign, beyond, behind = (-1.0, less, greater) if is_swapped else (1.0, greater, less)
             if max(beyond - mass, behind - (1 - mass)) <= 0.1 * pairs.tolerance * min(mass, 0.05):
@@ -141,20 +141,3 @@ def compare(pairs: Pairs, tail_mass: float, log_limit: float, with_odds_ratio: b
         if place != DIFFERENCE_ENDS:
             figures[place + 2] = min(max(figures[place + 2], figures[place]), figures[place + 1])
     return figures
-
-
-@kernel
-def _are_smooth(pairs: Pairs) -> bool:
-    for part in range(len(pairs.xs)):
-        if pairs.xs[part, SD] + pairs.ys[part, SD] == 0:
-            return False
-    return True
-
-
-@entry
-def tails(pairs: Pairs, kind: int, gaps: Column) -> Column:
-    """The ladders' mass above each gap, to a picture's accuracy."""
-    masses = np.empty(len(gaps))
-    for index in range(len(gaps)):
-        masses[index] = tail(pairs.xs, pairs.ys, pairs.rungs, kind, gaps[index], 1e-7)[0]
-    return masses

@@ -14,11 +14,14 @@ QUESTION = Question(
         answer=schema.CompareAnswer,
         summary="Which of two rates is higher?",
         description=(
-            "Compares two independent samples. If both systems ran on the same items, use `/compare/paired`."
+            "Gives the chance that b's rate is higher than a's, and the lift with its interval. Add `ratio_limit` "
+            "and `threshold` for a guardrail's verdict. The figures are for one look at the data: to watch a running "
+            "test and stop early, use `/compare/sequential`. If both systems ran on the same items, use "
+            "`/compare/paired`."
         ),
         examples=examples.EXAMPLES,
         positional=("a", "b"),
     ),
-    picture_summary="Two rates and their difference",
-    picture_description="The posterior of each rate, and of b − a with its credible interval.",
+    picture_summary="Two rates, their difference and the lift",
+    picture_description="The posterior of each rate and of b − a, and the lift against its limit.",
 )

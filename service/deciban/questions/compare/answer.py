@@ -2,95 +2,99 @@
 
 import math
 
-from deciban.core.estimate import estimate
-from deciban.core.hierarchy.model import DEFAULT_SCALE, Hierarchy
-from deciban.core.priors import algebra
+from deciban.core.hierarchy.model import Hierarchy
+from deciban.core.priors import build
 from deciban.core.priors.component import Prior
+from deciban.core.priors.moments import effective_sample_size
 from deciban.core.two_rates import comparison
-from deciban.core.two_rates.comparison import Comparison
-from deciban.questions.common import caveats, priors, wording
+from deciban.questions.common import caveats, priors
 from deciban.questions.common.evidence import evidence
-from deciban.questions.compare.schema import (
-    Arm,
-    ArmAnswer,
-    CompareAnswer,
-    CompareRequest,
-    Difference,
-    ExpectedLoss,
-    TwoRatesAnswer,
-)
-from deciban.questions.compare_paired.schema import PairedRequest
-from deciban.schemas.answers import Caveat, Evidence, Interval
-from deciban.schemas.priors import PriorSpec
+from deciban.questions.compare import verdict
+from deciban.questions.compare.schema import ArmAnswer, CompareAnswer, CompareRequest
+from deciban.questions.compare.two_rates import Findings, arm_answer, ratio_answer, two_rates
+from deciban.schemas.answers import Caveat, Interval
 
-_CONVINCING = 0.95
-
-_MAY_BE_SAME = Caveat(
-    "direction_without_difference",
-    "The chance that one rate is higher assumes that they differ, yet the evidence favours equal rates.",
+_REPEATED_LOOKS = "if you check repeatedly, use /compare/sequential"
+_LOG_CLEAR_DIFFERENCE = math.log(3)
+_FEW_EVENTS = Caveat(
+    "prior_dominates",
+    "The counts say less about the ratio than `logit_sd_scale` does, which holds it near 1. "
+    "If far larger differences are plausible, raise that scale.",
 )
 
 
 def answer(request: CompareRequest) -> CompareAnswer:
-    (a, a_posterior, a_caveats), (b, b_posterior, b_caveats) = (
-        arm_answer(name, arm, request.prior, request.level)
-        for name, arm in (("a", request.a), ("b", request.b))
-    )
-    result = comparison.unpaired(a_posterior, b_posterior, request.level)
-    heterogeneity = None
-    if request.a.prior is None and request.b.prior is None and a.trials and b.trials:
-        prior = priors.resolve(request.prior)
-        counts = [(a.successes, a.trials), (b.successes, b.trials)]
-        # Only points at 0 and 1 can allow each arm yet rule out both models of the pair.
-        if algebra.update(prior, a.successes + b.successes, a.trials + b.trials)[1] > -math.inf:
-            log_factor = Hierarchy(prior, counts).log_heterogeneity()
-            heterogeneity = evidence(log_factor, "different", "same", request.evidence_scale)
-    assumed = f"{wording.prior(a.prior)} for " + (
-        "each" if a.prior == b.prior else f"a and {wording.prior(b.prior)} for b"
-    )
-    data = f"{wording.counts(a.successes, a.trials)} for a and {wording.counts(b.successes, b.trials)} for b"
-    shared = two_rates(
-        request, result, heterogeneity, (a, b), f"With {data}, under {assumed}", a_caveats + b_caveats
-    )
+    found = _independent(request) if request.has_own_priors() else _related(request)
     return CompareAnswer(
-        **vars(shared), evidence=heterogeneity, prior=request.prior, logit_sd_scale=DEFAULT_SCALE
+        **vars(two_rates(request, found, _REPEATED_LOOKS)),
+        model="independent" if request.has_own_priors() else "hierarchical",
+        odds_ratio=ratio_answer(found.contrast.odds_ratio),
+        evidence=found.evidence,
+        prior=request.prior,
+        logit_sd_scale=request.logit_sd_scale,
     )
 
 
-def arm_answer(name: str, arm: Arm, shared: PriorSpec, level: float) -> tuple[ArmAnswer, Prior, list[Caveat]]:
-    """One rate's summary, its posterior, and warnings that name it."""
-    spec, pointer = (shared, "/prior") if arm.prior is None else (arm.prior, f"/{name}/prior")
-    posterior, log_marginal = priors.update(priors.resolve(spec, pointer), arm.successes, arm.trials, pointer)
-    mean, _, _, lower, upper = estimate(posterior, level)
+def _related(request: CompareRequest) -> Findings:
+    """The arms are two samples of the hierarchy."""
+    prior, scale, counts = priors.resolve(request.prior), request.logit_sd_scale, request.counts()
+    log_marginal = priors.update(prior, *map(sum, zip(*counts, strict=True)))[1]
+    hierarchy = Hierarchy(prior, counts, scale, request.level)
+    contrast, log_factor = hierarchy.contrast(0, 1, request.ratio_limit), hierarchy.log_heterogeneity()
+    a, b = (
+        ArmAnswer(*pair, request.prior, rate.mean, Interval(rate.lower, rate.upper))
+        for pair, rate in zip(counts, hierarchy.rates, strict=True)
+    )
+    above, below = contrast.probability_above, contrast.probability_below
+    return Findings(
+        contrast,
+        a,
+        b,
+        evidence(log_factor, "different", "same", request.evidence_scale) if a.trials and b.trials else None,
+        verdict.limit_verdict(prior, *counts, scale, request.ratio_limit, above, below, request.threshold),
+        _about_related(request, prior, log_marginal, log_factor),
+    )
+
+
+def _about_related(
+    request: CompareRequest, prior: Prior, log_marginal: float, log_factor: float
+) -> list[Caveat]:
+    counts, trials = request.counts(), request.a.trials + request.b.trials
     warnings = [
-        Caveat(one.code, f"For {name}: {one.detail}") for one in caveats.about_data(arm.trials, log_marginal)
+        _naming(name, caveats.NO_DATA) for name, (_, size) in zip("ab", counts, strict=True) if not size
     ]
-    return ArmAnswer(arm.successes, arm.trials, spec, mean, Interval(lower, upper)), posterior, warnings
+    if trials and caveats.about_data(trials, log_marginal):
+        # A prior that the summed counts contradict may still suit the typical rate.
+        flat = Hierarchy(build.beta(1.0, 1.0), counts, request.logit_sd_scale).log_heterogeneity()
+        warnings += caveats.about_data(trials, log_marginal + log_factor - flat)
+    warnings += caveats.about_weight(trials, effective_sample_size(prior))
+    # The variance of the observed log odds ratio, against the effect prior's.
+    noise = sum(1 / (successes + 0.5) + 1 / (size - successes + 0.5) for successes, size in counts)
+    if not warnings and noise > 2 * request.logit_sd_scale**2 and log_factor < _LOG_CLEAR_DIFFERENCE:
+        warnings.append(_FEW_EVENTS)
+    return warnings
 
 
-def two_rates(
-    request: CompareRequest | PairedRequest,
-    result: Comparison,
-    factor: Evidence | None,
-    arms: tuple[ArmAnswer, ArmAnswer],
-    opening: str,
-    warnings: list[Caveat],
-) -> TwoRatesAnswer:
-    """What the paired and unpaired answers have in common. `opening` starts the summary."""
-    chance = wording.percent(result.probability_b_greater)
-    difference = wording.rate_with_interval(result.mean, result.lower, result.upper, request.level)
-    closing = f"; on whether the rates differ at all, {wording.data_say(factor)}" if factor else ""
-    is_convincing = max(result.probability_a_greater, result.probability_b_greater) >= _CONVINCING
-    finding = f"b's rate is {chance} likely to be the higher, and b − a is {difference}"
-    return TwoRatesAnswer(
-        summary=f"{opening}, {finding}{closing}.",
-        warnings=warnings + ([_MAY_BE_SAME] if is_convincing and factor and factor.favors == "same" else []),
-        probability_b_greater=result.probability_b_greater,
-        probability_a_greater=result.probability_a_greater,
-        difference=Difference(result.mean, Interval(result.lower, result.upper)),
-        expected_loss=ExpectedLoss(result.loss_a, result.loss_b),
-        a=arms[0],
-        b=arms[1],
-        level=request.level,
-        evidence_scale=request.evidence_scale,
-    )
+def _independent(request: CompareRequest) -> Findings:
+    arms, before, after, warnings = [], [], [], []
+    for name, arm in (("a", request.a), ("b", request.b)):
+        spec, pointer = (request.prior, "/prior") if arm.prior is None else (arm.prior, f"/{name}/prior")
+        before.append(priors.resolve(spec, pointer))
+        posterior, log_marginal = priors.update(before[-1], arm.successes, arm.trials, pointer)
+        after.append(posterior)
+        arms.append(arm_answer(arm.successes, arm.trials, spec, posterior, request.level))
+        about = caveats.about_prior(arm.trials, log_marginal, effective_sample_size(before[-1]))
+        warnings += [_naming(name, each) for each in about]
+    contrast = comparison.unpaired(after[0], after[1], request.level, request.ratio_limit)
+    above, below = contrast.probability_above, contrast.probability_below
+    ruling = verdict.foregone(above, below, min(request.a.trials, request.b.trials) > 0, request.threshold)
+    if ruling is None:
+        without_b = comparison.independent_pairs(after[0], before[1], request.level)
+        ruling = verdict.rule(
+            above, below, *comparison.chances(without_b, request.ratio_limit), request.threshold
+        )
+    return Findings(contrast, arms[0], arms[1], None, ruling, warnings)
+
+
+def _naming(name: str, caveat: Caveat) -> Caveat:
+    return Caveat(caveat.code, f"For {name}: {caveat.detail}")

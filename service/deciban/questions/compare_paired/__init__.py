@@ -19,6 +19,6 @@ QUESTION = Question(
         examples=examples.EXAMPLES,
         positional=(),
     ),
-    picture_summary="Two systems and their difference",
+    picture_summary="Two systems, their difference and the lift",
     picture_description="The posterior of each system's rate, and of b − a, which pairing can make much narrower.",
 )

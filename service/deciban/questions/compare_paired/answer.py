@@ -1,19 +1,15 @@
 """Which of two systems does better on the same items?"""
 
+from deciban.core.priors import build
 from deciban.core.two_rates import comparison
-from deciban.questions.common import caveats
+from deciban.core.two_rates.comparison import Contrast, Outcomes
+from deciban.questions.common import caveats, wording
 from deciban.questions.common.evidence import evidence
-from deciban.questions.compare.answer import arm_answer, two_rates
-from deciban.questions.compare.schema import (
-    Arm,
-)
+from deciban.questions.compare import verdict
+from deciban.questions.compare.two_rates import Findings, arm_answer, two_rates
 from deciban.questions.compare_paired.schema import PairedAnswer, PairedRequest
 from deciban.schemas.answers import Caveat
 from deciban.schemas.priors import BetaPrior
-
-# What Dirichlet(1, 1, 1, 1) implies for one system's rate.
-_PAIRED_PRIOR = BetaPrior(type="beta", alpha=2.0, beta=2.0)
-
 
 _NO_DISAGREEMENT = Caveat(
     "no_disagreement", "The two agree on every item, so the data cannot say which of them is better."
@@ -22,21 +18,54 @@ _NO_DISAGREEMENT = Caveat(
 
 def answer(request: PairedRequest) -> PairedAnswer:
     both, only_a, only_b, neither = request.both, request.only_a, request.only_b, request.neither
-    items = both + only_a + only_b + neither
-    result = comparison.paired(both, only_a, only_b, neither, request.level)
-    factor = evidence(
-        comparison.paired_log_bayes_factor(only_a, only_b), "different", "same", request.evidence_scale
-    )
+    items, shape = both + only_a + only_b + neither, 2 * request.pseudocount
+    contrast = comparison.paired(posterior_shapes(request), request.level, request.ratio_limit)
+    log_factor = comparison.paired_log_bayes_factor(only_a, only_b, request.pseudocount)
+    spec = BetaPrior(
+        type="beta", alpha=shape, beta=shape
+    )  # What the Dirichlet implies for one system's rate.
     a, b = (
-        arm_answer(name, Arm(successes=both + wins, trials=items), _PAIRED_PRIOR, request.level)[0]
-        for name, wins in (("a", only_a), ("b", only_b))
+        arm_answer(passed, items, spec, build.beta(passed + shape, items - passed + shape), request.level)
+        for passed in (both + only_a, both + only_b)
     )
-    warnings = [] if only_a or only_b else [_NO_DISAGREEMENT if items else caveats.NO_DATA]
-    opening = (
-        f"With {only_b:,} of {items:,} items passed by b alone and {only_a:,} by a alone, "
-        "under a uniform prior on the four outcomes"
+    factor = evidence(log_factor, "different", "same", request.evidence_scale)
+    found = Findings(contrast, a, b, factor, _ruling(request, contrast, items), _warnings(request, items))
+    closing = (
+        f"b alone passed {wording.plural(only_b, 'item')} and a alone {only_a:,}" if only_a or only_b else ""
     )
-    shared = two_rates(request, result, factor, (a, b), opening, warnings)
     return PairedAnswer(
-        **vars(shared), evidence=factor, both=both, only_a=only_a, only_b=only_b, neither=neither
+        **vars(two_rates(request, found, closing)),
+        evidence=factor,
+        both=both,
+        only_a=only_a,
+        only_b=only_b,
+        neither=neither,
+        pseudocount=request.pseudocount,
     )
+
+
+def posterior_shapes(counted: PairedRequest | PairedAnswer) -> Outcomes:
+    counts = counted.both, counted.only_a, counted.only_b, counted.neither
+    return Outcomes(*(count + counted.pseudocount for count in counts))
+
+
+def _ruling(request: PairedRequest, contrast: Contrast, items: int) -> verdict.Ruling:
+    """Neither system's results come before the other's, so the factor is against the odds with no items."""
+    above, below = contrast.probability_above, contrast.probability_below
+    if ruling := verdict.foregone(above, below, items > 0, request.threshold):
+        return ruling
+    pairs = comparison.paired_pairs(Outcomes(*[request.pseudocount] * 4), request.level)
+    return verdict.rule(above, below, *comparison.chances(pairs, request.ratio_limit), request.threshold)
+
+
+def _warnings(request: PairedRequest, items: int) -> list[Caveat]:
+    disagreeing = request.only_a + request.only_b
+    if not disagreeing:
+        return [_NO_DISAGREEMENT if items else caveats.NO_DATA]
+    if disagreeing >= 2 * request.pseudocount:
+        return caveats.about_weight(items, 4 * request.pseudocount)
+    worth = wording.amount(2 * request.pseudocount)
+    detail = (
+        f"The prior is worth {worth} disagreements between the systems, and the data have only {disagreeing}."
+    )
+    return [Caveat("prior_dominates", detail)]

@@ -1,4 +1,4 @@
-"""The two systems' rates, and their difference."""
+"""The two systems' rates, their difference, and the lift."""
 
 import functools
 
@@ -11,6 +11,7 @@ from deciban.questions.common.curves import (
     posterior_of,
 )
 from deciban.questions.compare.picture import MOST_CELLS, arm_curves, difference_curve, draw_two_rates
+from deciban.questions.compare_paired.answer import posterior_shapes
 from deciban.questions.compare_paired.schema import PairedAnswer, PairedRequest
 
 
@@ -19,7 +20,8 @@ def draw(figure: Figure, request: PairedRequest, answer: PairedAnswer) -> str:
 
 
 def curves(answer: PairedAnswer) -> TwoRates:
-    counts = answer.both, answer.only_a, answer.only_b, answer.neither
-    found, tails = comparison.paired(*counts, SHOWN_MASS), functools.partial(comparison.paired_tails, *counts)
-    difference = difference_curve(answer, (found.lower, found.upper), tails, MOST_CELLS, {})
+    shapes = posterior_shapes(answer)
+    _, lower, upper = comparison.paired(shapes, SHOWN_MASS, 1.0).difference
+    tails = functools.partial(comparison.difference_tails, comparison.paired_pairs(shapes, SHOWN_MASS))
+    difference = difference_curve(answer, (lower, upper), tails, MOST_CELLS, {})
     return TwoRates(arm_curves(posterior_of(answer.a), posterior_of(answer.b)), difference)

@@ -1,17 +1,16 @@
 """`/compare/paired`: which of two systems does better on the same items?"""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Annotated, Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
-from deciban.questions.compare.schema import TwoRatesAnswer
+from deciban.questions.compare.schema import TwoRatesAnswer, TwoRatesRequest
 from deciban.schemas.answers import Evidence
-from deciban.schemas.base import Request
-from deciban.schemas.common import MAX_TRIALS, Count, EvidenceScale, Level, field_error
+from deciban.schemas.common import MAX_TRIALS, Count, field_error
 
 
-class PairedRequest(Request):
+class PairedRequest(TwoRatesRequest):
     """Two systems run on the same items, counted by which of them succeeded."""
 
     both: Count
@@ -22,8 +21,8 @@ class PairedRequest(Request):
     """The items on which only b succeeded."""
     neither: Count
     """The items on which both failed."""
-    level: Level = 0.95
-    evidence_scale: EvidenceScale = "lee_wagenmakers"
+    pseudocount: Annotated[float, Field(ge=0.01, le=1e6)] = 1.0
+    """The prior: how many imagined items each of the four outcomes starts with."""
 
     @model_validator(mode="after")
     def _items_fit(self) -> Self:
@@ -32,12 +31,12 @@ class PairedRequest(Request):
         return self
 
     def seconds(self) -> float:
-        return 5e-4 if self.level <= 0.999 else 5e-3
+        return 3e-4 if self.level <= 0.999 and self.pseudocount >= 0.5 else 3e-3
 
 
 @dataclass
 class PairedAnswer(TwoRatesAnswer):
-    """Which of two systems does better on the same items, under Dirichlet(1, 1, 1, 1)."""
+    """Which of two systems does better on the same items, under a Dirichlet prior on the four outcomes."""
 
     evidence: Evidence
     """`different` against `same`, under which the two win their disagreements equally often."""
@@ -49,3 +48,5 @@ class PairedAnswer(TwoRatesAnswer):
     """The items on which only b succeeded."""
     neither: int
     """The items on which both failed."""
+    pseudocount: float
+    """The imagined items that each of the four outcomes started with."""
