@@ -108,9 +108,8 @@ def chances(pairs: Pairs, log_limit: float) -> tuple[float, float]:
     above, below, total = max(above, 0.0), max(below, 0.0), 1 - pairs.tied
     # Two point masses can tie. Short of that, the two sides make up the whole.
     scale = total / (above + below) if 0 < above + below > total - pairs.tolerance else 1.0
-    return min(scale * above + pairs.tied * (log_limit < 0), 1.0), min(
-        scale * below + pairs.tied * (log_limit > 0), 1.0
-    )
+    above, below = scale * above + pairs.tied * (log_limit < 0), scale * below + pairs.tied * (log_limit > 0)
+    return min(above, 1.0), min(below, 1.0)
 
 
 @entry

@@ -11,7 +11,7 @@ EXAMPLES = {
     ),
     "guardrail": example(
         "A release must not lose more than 2%",
-        "Checkouts that completed, before and after. The verdict `above` says that the new rate is over 98% of the old.",
+        "Checkouts that completed, before and after. `above` means that the new rate is over 98% of the old.",
         a=counts(18_400, 20_000),
         b=counts(4_590, 5_000),
         ratio_limit=0.98,
