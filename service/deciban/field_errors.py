@@ -141,7 +141,7 @@ def _locate(location: Iterable[int | str], schema: Schema) -> tuple[str, Schema]
     for step in location:
         branches = _branches(place, schema)
         if len(branches) > 1:
-            place = next((each for each in branches if step in (*_tags(each), each.get("title"))), {})
+            place = next((each for each in branches if step in (*_tags(each), each.get("title"))), place)
         elif isinstance(step, int):
             pointer += f"/{step}"
             place = branches[0].get("items") or next(iter(branches[0].get("prefixItems", [])[step:]), {})

@@ -71,7 +71,8 @@ class Done:
 
 def answer(request):
     held = b"x" * (request.hold_mebibytes << 20)
-    time.sleep(request.sleep)
+    if request.sleep:
+        time.sleep(request.sleep)
     del held
     if request.fault == "refuse":
         raise RefusalError("impossible_data", "Widen the prior.", "/prior")

@@ -25,6 +25,7 @@ ROOM_TO_SPARE = 2
 """An estimate must fit this many times into the deadline, so that a slower machine finishes too."""
 
 _link: socket.socket
+_settings: Settings
 
 
 class Job(NamedTuple):
@@ -71,26 +72,28 @@ def when_orphaned(act: Callable[[], object], parent: int) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def begin(link: socket.socket, worker: int) -> None:
-    global _link
-    _link = link
+def begin(link: socket.socket, settings: Settings, worker: int) -> None:
+    global _link, _settings
+    _link, _settings = link, settings
     # A signal to the whole process group must not cut short the work in flight.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.SIG_IGN)
     when_orphaned(lambda: os._exit(1), worker)
     configure_logging()
-    collect_rarely()
+    tune_memory(block_bytes=31 * MEBIBYTE)
 
 
-def collect_rarely() -> None:
-    """By default the collector scans what is loaded for good, and a large answer's objects, again and again."""
+def tune_memory(block_bytes: int) -> None:
+    # By default the collector scans what is loaded for good, and a large answer's objects, again and again.
     gc.freeze()
     gc.set_threshold(20_000)
+    # glibc reuses blocks up to the largest freed so far (mallopt(3)), which saves a batch thousands of page faults.
+    bytes(block_bytes)
 
 
-def run(job: Job, settings: Settings) -> Answered:
+def run(job: Job) -> Answered:
     with _link.makefile("rb") as incoming:
-        media_type, answer = respond(job, incoming.read(job.size), settings)
+        media_type, answer = respond(job, incoming.read(job.size), _settings)
     # The worker starts to read once it has the size.
     threading.Thread(target=_link.sendall, args=[answer], daemon=True).start()
     return Answered(media_type, len(answer))

@@ -21,15 +21,12 @@ from deciban.api.settings import MEBIBYTE, Settings
 from deciban.problems import ProblemError
 
 WATCH_SECONDS = 0.01
+RESTART_SECONDS = 2
+"""A job that nobody waits for may run this long, since a new process would cost as much."""
 BLOATED_BYTES = 400 * MEBIBYTE
 """A process that is left this large by its job is stopped, which gives the memory back."""
-_ENVIRONMENT = {
-    # The service scales by processes, which BLAS's threads would only hinder.
-    "OPENBLAS_NUM_THREADS": "1",
-    # glibc then reuses freed blocks, which saves a batch thousands of page faults: see mallopt(3).
-    "MALLOC_MMAP_THRESHOLD_": str(16 * MEBIBYTE),
-    "MALLOC_TRIM_THRESHOLD_": str(64 * MEBIBYTE),
-}
+_RECYCLED_BYTES = 300 * MEBIBYTE
+"""loky may replace a process that has grown by this much."""
 
 logger = logging.getLogger(__name__)
 
@@ -55,14 +52,14 @@ class ComputeProcess:
         self._settings, self._buffers, self._idle_seconds = settings, buffers, idle_seconds
         self._family, self._worker = family, psutil.Process()
         self._executor: loky.ProcessPoolExecutor | None = None
+        self._same_until = 0.0
         family.append(self)
 
     def run(self, job: child.Job, body: Parcel, answer: Parcel) -> str:
         """Fill `answer`, and return its media type. Closing `answer` from another thread stops the job."""
         self.busy.acquire()
-        self._answer = answer
-        self._deadline = time.monotonic() + self._settings.compute_seconds
-        self._next_check = 0.0
+        self._answer, self._started = answer, time.monotonic()
+        self._next_check = self._started + WATCH_SECONDS
         try:
             try:
                 self._wake()
@@ -75,11 +72,15 @@ class ComputeProcess:
             logger.error("A compute process was lost on %s: %s", job.path, error)
             raise ProblemError(503, "compute_lost", "The computation was interrupted. Try again.") from None
         finally:
-            if resident_bytes(self.process) > BLOATED_BYTES:
+            if (size := resident_bytes(self.process)) > BLOATED_BYTES:
                 self.stop()
+            self._same_until = time.monotonic() + self._idle_seconds / 2 if size < _RECYCLED_BYTES else 0
             self.busy.release()
 
     def _wake(self) -> None:
+        """See that there is a process, and know which: loky replaces one that was idle or has grown."""
+        if self._started < self._same_until and resident_bytes(self.process):
+            return
         if self._executor is None:
             self._link, self._their_link = socket.socketpair()
             self._link.settimeout(WATCH_SECONDS)
@@ -89,27 +90,36 @@ class ComputeProcess:
                 max_workers=1,
                 timeout=self._idle_seconds,
                 initializer=child.begin,
-                initargs=(self._their_link, os.getpid()),
-                env=_ENVIRONMENT,
+                initargs=(self._their_link, self._settings, os.getpid()),
+                # The service scales by processes, which BLAS's threads would only hinder.
+                env={"OPENBLAS_NUM_THREADS": "1"},
             )
         self.process = psutil.Process(self._watch(self._executor.submit(os.getpid).result, WATCH_SECONDS))
 
     def _exchange(self, job: child.Job, body: Parcel, answer: Parcel) -> str:
         assert self._executor
-        outcome = self._executor.submit(child.run, job, self._settings)
-        for chunk in map(memoryview, body.chunks):
+        chunks = body.chunks
+        if body.is_closed:
+            raise overloaded("The request was given up.")
+        outcome = self._executor.submit(child.run, job)
+        for chunk in map(memoryview, chunks):
             while chunk:
                 chunk = chunk[self._watch(self._link.send, chunk) :]
         answered: child.Answered = self._watch(outcome.result, WATCH_SECONDS)
+        chunks.clear()
         body.close()
+        unread = answered.size
         try:
-            if answered.size > SMALL_ANSWER_BYTES:
+            if unread > SMALL_ANSWER_BYTES:
                 self._buffers.check_room()
         except ProblemError:
-            self.stop()
+            answer.close()
             raise
-        while answer.size < answered.size or answer.is_closed:
-            answer.add(self._watch(self._link.recv, min(answered.size, MEBIBYTE)))
+        finally:
+            # Even an answer that nobody wants is read, which leaves the process fit for the next job.
+            while unread:
+                answer.add(received := self._watch(self._link.recv, min(unread, MEBIBYTE)))
+                unread -= len(received)
         return answered.media_type
 
     def _watch[Argument, Result](self, step: Callable[[Argument], Result], argument: Argument) -> Result:
@@ -126,10 +136,9 @@ class ComputeProcess:
                 raise psutil.NoSuchProcess(self.process.pid)
 
     def _reason_to_stop(self, now: float) -> Exception | None:
-        if self._answer.is_closed:
+        if self._answer.is_closed and now > self._started + RESTART_SECONDS:
             return overloaded("The request was given up.")
-        if now > self._deadline:
-            seconds = self._settings.compute_seconds
+        if now > self._started + (seconds := self._settings.compute_seconds):
             detail = f"The answer was not ready within {seconds:g} s. Ask for less at once."
             return ProblemError(503, "deadline_exceeded", detail)
         sizes = {each: size for each in self._family if (size := resident_bytes(each.process))}

@@ -17,12 +17,12 @@ from uvicorn.supervisors import Multiprocess
 
 from deciban.api.app import app_of
 from deciban.api.connection import Connection
-from deciban.api.job import collect_rarely, when_orphaned
+from deciban.api.job import tune_memory, when_orphaned
 from deciban.api.logs import configure_logging
 from deciban.api.metrics import Counters
 from deciban.api.route import Route
 from deciban.api.service import CATALOGUE, PAGE_PATHS, Service
-from deciban.api.settings import Settings, SettingsError
+from deciban.api.settings import MEBIBYTE, Settings, SettingsError
 
 BACKLOG = 4096
 MAX_CONNECTIONS = 4096
@@ -104,7 +104,7 @@ class _Config(uvicorn.Config):
         if self.workers > 1:
             when_orphaned(lambda: signal.raise_signal(signal.SIGTERM), self._supervisor)
         service.load_now()
-        collect_rarely()
+        tune_memory(block_bytes=16 * MEBIBYTE)
         logger.info("Listening on %s", self._url)
 
     def _handle_signals(self, service: Service, server: uvicorn.Server) -> None:
