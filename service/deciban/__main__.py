@@ -2,4 +2,6 @@
 
 from deciban.cli import main
 
-main()
+# A process of the service's pool imports this module too.
+if __name__ == "__main__":
+    main()

@@ -12,6 +12,8 @@ from deciban.tables.fields import is_model, kinds_of
 from deciban.tables.layouts.layout import Layout
 from deciban.tables.query import Options
 
+COLUMN = "Column. "
+"""How the description of a parameter starts if it names a column."""
 _SCHEMAS = "#/components/schemas/"
 
 
@@ -33,9 +35,7 @@ def parameters(layouts: Sequence[Layout]) -> dict[str, str]:
     """Columns first, then `format`, the question's fields, and how to read the file."""
     layouts = [main_layout(layouts), *layouts]
     options = {name: " ".join(str(field.description).split()) for name, field in Options.model_fields.items()}
-    entries = [
-        (name, f"Column. {role.description}") for layout in layouts for name, role in layout.roles.items()
-    ]
+    entries = [(name, COLUMN + role.description) for layout in layouts for name, role in layout.roles.items()]
     entries += [entry for layout in layouts for entry in layout.settings.items()]
     entries.append(("format", options["format"]))
     entries += [

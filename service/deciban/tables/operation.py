@@ -19,6 +19,7 @@ from deciban.engine import (
 from deciban.questions.question import Group
 from deciban.reports.operation import HTML, Reporting
 from deciban.schemas.answers import Answer
+from deciban.schemas.batch import BatchAnswer
 from deciban.tables import describing
 from deciban.tables.layouts import layouts_of
 from deciban.tables.layouts.batch import Batch
@@ -102,7 +103,8 @@ class Tabling(Operation[Upload]):
         if format in PAGE_FORMATS:
             return self.page(asked, format)
         answer = asked.answer()
-        steps.refuse_if_unanswered(answer)
+        if isinstance(answer, BatchAnswer) and answer.errors:
+            steps.refuse_if_unanswered(answer.rows, len(answer.errors), [answer.errors[0].detail])
         return answer if format == "json" else writing.to_bytes(asked.beside(answer, format), format, answer)
 
 

@@ -11,8 +11,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
 from deciban.field_errors import nearest
 from deciban.tables.errors import bad_query, quoted
 
-type Format = Literal["json", "csv", "parquet", "arrow", "svg", "png", "html"]
-
+TABLE_FORMATS = ("csv", "parquet", "arrow")
 PAGE_FORMATS = ("svg", "png", "html")
 
 

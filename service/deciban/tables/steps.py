@@ -48,16 +48,26 @@ class Asked:
         answer.warnings = [*self.caveats, *answer.warnings]
         return answer
 
-    def beside(self, answer: Answer, format: str) -> pa.Table:
-        """The table's columns, then the answer's."""
-        figures = self.layout.figures(self.sheet, answer)
-        counts = [role for role in self.sheet.numbers if role in self.layout.roles]
-        return writing.side_by_side(self.sheet, [self.layout.roles[role] for role in counts], figures, format)
+    def beside(self, answer: Answer, format: str, *, is_brief: bool = False) -> pa.Table:
+        """The table's columns, then the answer's. A brief one has only the label and the columns in use."""
+        sheet, figures = self.sheet, self.layout.figures(self.sheet, answer)
+        if is_brief:
+            used = {name for names in sheet.columns.values() for name in names}
+            names = sheet.cells.column_names
+            kept = [
+                place
+                for place, name in enumerate(names)
+                if name in used or (place == 0 and "label" not in sheet.columns)
+            ]
+            sheet = replace(sheet, cells=sheet.cells.select(kept))
+        numeric = [role for name, role in self.layout.roles.items() if name in sheet.numbers]
+        return writing.side_by_side(sheet, numeric, figures, format)
 
 
-def refuse_if_unanswered(answer: Answer) -> None:
-    if isinstance(answer, BatchAnswer) and len(answer.errors) == answer.rows:
-        raise bad_table(f"No row can be answered. {answer.errors[0].detail}")
+def refuse_if_unanswered(rows: int, bad_rows: int, errors: Sequence[str]) -> None:
+    """A batch in which every row is bad has the wrong columns."""
+    if 0 < rows == bad_rows:
+        raise bad_table(f"No row can be answered. {errors[0]}")
 
 
 def read_requests(

@@ -1,6 +1,7 @@
 """The answer's columns beside the user's own, as CSV, Parquet or Arrow."""
 
 import contextlib
+import io
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import IO, Any
 
@@ -11,61 +12,25 @@ import pyarrow.compute as pc
 lazy import pyarrow.csv as arrow_csv
 lazy import pyarrow.parquet as pq
 
-from deciban.engine import to_json
 from deciban.schemas.answers import Answer
+from deciban.tables.figures import columns_of
 from deciban.tables.roles import Kind, Role, fold
 from deciban.tables.sheet import Sheet, is_text
 
 # A spreadsheet runs a cell that starts so as a formula, unless it is only a number.
 _FORMULA = r"^\s*[=+\-@＝＋－＠]|^[\t\r]"
 _NUMBER = r"^[+\-]\d+([.,]\d+)?([eE][+\-]?\d+)?%?$"
-_NOT_FIGURES = {"summary", "warnings", "version", "prior", "bias_prior", "posterior"}
-
-
-def as_json(answer: Answer) -> dict[str, Any]:
-    whole: dict[str, Any] = orjson.loads(to_json(answer))
-    return whole
-
-
-def figures_of_rows(answer: Answer, sheet: Sheet) -> pa.Table:
-    """From the answer's list that has an object for each row."""
-    lists = (
-        value for name, value in as_json(answer).items() if isinstance(value, list) and name != "warnings"
-    )
-    return table_of(
-        next(rows for rows in lists if len(rows) == len(sheet) and isinstance(rows[0], dict)), sheet
-    )
-
-
-def figures_of_whole(answer: Answer, sheet: Sheet) -> pa.Table:
-    return table_of([as_json(answer)], sheet)
 
 
 def table_of(objects: Sequence[Mapping[str, Any]], sheet: Sheet) -> pa.Table:
     """A column for each figure of these objects, less those that only repeat the sheet's."""
-    rows = [dict(flatten(each)) for each in objects]
-    columns = {
-        name: [row.get(name) for row in rows] for name in dict.fromkeys(name for row in rows for name in row)
-    }
+    columns = columns_of(objects)
     return pa.table({name: values for name, values in columns.items() if _is_news(name, values, sheet)})
 
 
 def _is_news(name: str, values: list[Any], sheet: Sheet) -> bool:
     role = "counts" if name == "count" else name
-    if role in sheet.numbers:
-        return values != sheet.numbers[role].tolist()
-    return role not in sheet.columns and any(value is not None for value in values)
-
-
-def flatten(value: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """Each single figure, named as in a batch: `ratio.equal_tailed_interval.lower` is `ratio_lower`."""
-    for name, part in value.items():
-        if name in _NOT_FIGURES or isinstance(part, list):
-            continue
-        if isinstance(part, dict):
-            yield from flatten(part, prefix if name == "equal_tailed_interval" else f"{prefix}{name}_")
-        else:
-            yield prefix + name, part
+    return values != sheet.numbers[role].tolist() if role in sheet.numbers else role not in sheet.columns
 
 
 def side_by_side(sheet: Sheet, numeric: Sequence[Role], figures: pa.Table, format: str) -> pa.Table:
@@ -101,30 +66,28 @@ def _unused(name: str, taken: set[str], pattern: str) -> str:
 
 
 @contextlib.contextmanager
-def writer_to(
-    sink: IO[bytes] | pa.NativeFile, format: str, answer: Answer
-) -> Iterator[Callable[[pa.Table], None]]:
-    """Gives a function that writes each part in turn. Parquet and Arrow also hold the `answer`'s words."""
+def writer_to(sink: IO[bytes], format: str) -> Iterator[Callable[[pa.Table], None]]:
+    """Gives a function that writes each part of a table in turn. The first part's types hold for all."""
     with contextlib.ExitStack() as stack:
         writer = schema = None
 
         def write(table: pa.Table) -> None:
             nonlocal writer, schema
             table = _for_csv(table) if format == "csv" else table
-            if schema is None:
-                schema = table.schema.with_metadata({"deciban": _words(answer)})
-                writer = stack.enter_context(_open(sink, format, schema))
-            assert writer
+            if writer is None:
+                writer, schema = stack.enter_context(_open(sink, format, table.schema)), table.schema
             writer.write(table if table.schema == schema else table.cast(schema))
 
         yield write
 
 
 def to_bytes(table: pa.Table, format: str, answer: Answer) -> bytes:
-    sink = pa.BufferOutputStream()
-    with writer_to(sink, format, answer) as write:
-        write(table)
-    return bytes(sink.getvalue().to_pybytes())
+    """Parquet and Arrow also keep the answer's words, as JSON under the metadata key `deciban`."""
+    words = {"summary": answer.summary, "warnings": answer.warnings, "version": answer.version}
+    sink = io.BytesIO()
+    with writer_to(sink, format) as write:
+        write(table.replace_schema_metadata({"deciban": orjson.dumps(words)}))
+    return sink.getvalue()
 
 
 def _open(sink: Any, format: str, schema: pa.Schema) -> Any:
@@ -138,10 +101,6 @@ def _open(sink: Any, format: str, schema: pa.Schema) -> Any:
     return pq.ParquetWriter(
         sink, schema, use_dictionary=others, compression=compression, write_statistics=False
     )
-
-
-def _words(answer: Answer) -> bytes:
-    return orjson.dumps({"summary": answer.summary, "warnings": answer.warnings, "version": answer.version})
 
 
 def _for_csv(table: pa.Table) -> pa.Table:

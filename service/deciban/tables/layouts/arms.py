@@ -12,6 +12,7 @@ from deciban.schemas.answers import Answer, Caveat
 from deciban.schemas.base import Request
 from deciban.tables.errors import bad_query, bad_table, listed, quoted
 from deciban.tables.fields import is_model
+from deciban.tables.figures import as_json
 from deciban.tables.layouts.layout import (
     FREQUENCY,
     LABEL,
@@ -71,6 +72,7 @@ def _choose_arms(labels: list[str], plan: Plan, caveats: list[Caveat]) -> list[i
 class TwoArms(Layout):
     a_row_is = "one of the two"
     filled = ("a", "b")
+    has_rows = False
     settings: Mapping[str, str] = _ARMS
 
     def __init__(self, answering: Answering) -> None:
@@ -99,7 +101,7 @@ class TwoArms(Layout):
 
     def figures(self, sheet: Sheet, answer: Answer) -> pa.Table:
         """Each arm's own figures, then those of the comparison."""
-        whole = writing.as_json(answer)
+        whole = as_json(answer)
         arms = [{"arm": arm} | whole.pop(arm) for arm in _ARMS]
         return writing.table_of([arm | whole for arm in arms], sheet)
 
@@ -151,6 +153,7 @@ class LooksAtArms(Items):
 class PairedItems(Layout):
     a_row_is = "an item, with an outcome for each system"
     filled = tuple(_CELLS)
+    has_rows = False
     outcome_roles: ClassVar[tuple[str, ...]] = ("a", "b")
     settings: Mapping[str, str] = SUCCESS
 
@@ -180,4 +183,4 @@ class PairedItems(Layout):
         return [{"a": a, "b": b, "counts": body[name]} for name, (a, b) in _CELLS.items()]
 
     def figures(self, sheet: Sheet, answer: Answer) -> pa.Table:
-        return writing.figures_of_whole(answer, sheet)
+        return writing.table_of([as_json(answer)], sheet)

@@ -20,7 +20,7 @@ _COUNTS = ("successes", "trials", "counts")
 
 
 class Batch(Layout):
-    a_row_is = "a row of the batch"
+    a_row_is = "one set of counts, which gets its own answer"
 
     def __init__(self, answering: Answering) -> None:
         request = cast(type[BatchRequest], answering.form.request)

@@ -18,6 +18,7 @@ from deciban.schemas.batch import MAX_ROWS
 from deciban.schemas.common import MAX_TRIALS
 from deciban.tables.errors import bad_table
 from deciban.tables.fields import is_model, kinds_of
+from deciban.tables.figures import as_json, rows_in
 from deciban.tables.roles import Columns, Kind, Role
 lazy from deciban.tables import groups, writing
 lazy from deciban.tables.sheet import Sheet
@@ -56,6 +57,8 @@ class Layout(ABC):
     outcome_roles: ClassVar[tuple[str, ...]] = ("outcome",)
     """With these columns, a row is a trial."""
     most_rows = MAX_ROWS
+    has_rows: ClassVar[bool] = True
+    """Whether the answer has figures for each row, apart from those of the whole."""
     filled: tuple[str, ...]
     """The request's fields that the rows fill."""
 
@@ -175,7 +178,7 @@ class Layout(ABC):
 
     def figures(self, sheet: Sheet, answer: Answer) -> pa.Table:
         """The answer's columns, with a row for each of the sheet's."""
-        return writing.figures_of_rows(answer, sheet)
+        return writing.table_of(rows_in(as_json(answer)), sheet)
 
 
 def roles_of(model: type[BaseModel], *, only_required: bool = False, prefix: str = "") -> Iterator[Role]:

@@ -13,8 +13,9 @@ from deciban.problems import ProblemError
 from deciban.schemas.answers import Answer, Caveat
 from deciban.schemas.base import Request
 from deciban.schemas.batch import BatchRequest
-from deciban.tables.errors import bad_query, bad_table, listed
+from deciban.tables.errors import bad_query, listed
 from deciban.tables.fields import is_model, item_kind
+from deciban.tables.figures import as_json
 from deciban.tables.layouts.layout import LABEL, Layout, Plan, records, required_fields, roles_of
 from deciban.tables.roles import Kind, Role, fold, split_names
 lazy from deciban.tables import groups, writing
@@ -133,8 +134,9 @@ class Categories(Layout):
 class OneRow(Layout):
     """The request's own counts."""
 
-    a_row_is = "the counts, or with `outcome` one trial"
+    a_row_is = "counts to be summed, or with `outcome` one trial"
     most_rows = 1
+    has_rows = False
 
     def __init__(self, answering: Answering) -> None:
         own = _own_counts(answering.form.request)
@@ -145,13 +147,17 @@ class OneRow(Layout):
     def suits(request: type[Request]) -> bool:
         return bool(_own_counts(request))
 
-    def request(self, sheet: Sheet, plan: Plan) -> Request:
-        if len(sheet) > 1:
-            raise bad_table(
-                f"This question takes one row of counts, or one row a trial with no groups. The table has "
-                f"{len(sheet):,} rows of counts: send one, or their sum."
-            )
-        return super().request(sheet, plan)
+    def arrange(self, sheet: Sheet, plan: Plan, caveats: list[Caveat]) -> Sheet:
+        if "by" in plan.columns:
+            raise bad_query("This question gives one answer for the whole table, so it takes no `by`.")
+        sheet = super().arrange(sheet, plan, caveats)
+        if len(sheet) == 1:
+            return sheet
+        detail = f"The table's {len(sheet):,} rows are summed, as if they were samples of the same thing."
+        caveats.append(Caveat("rows_summed", detail))
+        return groups.with_counts(
+            sheet[:1], [], {name: sheet.numbers[name].sum(keepdims=True) for name in self.own}
+        )
 
     def body(self, sheet: Sheet, plan: Plan) -> dict[str, Any]:
         return {name: sheet.numbers[name].item() for name in self.own}
@@ -160,7 +166,7 @@ class OneRow(Layout):
         return [dict(body)]
 
     def figures(self, sheet: Sheet, answer: Answer) -> pa.Table:
-        return writing.figures_of_whole(answer, sheet)
+        return writing.table_of([as_json(answer)], sheet)
 
 
 def _own_counts(request: type[Request]) -> list[Role]:
@@ -257,7 +263,7 @@ class TestOutcomes(Layout):
         return problem
 
     def figures(self, sheet: Sheet, answer: Answer) -> pa.Table:
-        tests = writing.as_json(answer)["tests"]
+        tests = as_json(answer)["tests"]
         return writing.table_of([outcome for test in tests for outcome in test["outcomes"]], sheet)
 
     def _tests(self, sheet: Sheet) -> Any:
