@@ -71,7 +71,7 @@ def texts(service):
         (
             "pool",
             {"samples": [counts(90, 100), counts(10, 100)]},
-            ["The overall rate is about 50.0%", "the samples differ", "90 of 100"],
+            ["The overall rate is about 50.0%", "The 2 samples differ", "90 of 100"],
         ),
         (
             "model-comparison",

@@ -21,6 +21,7 @@ _NARROW = 1e-9
 _NARROWEST = 1e-200
 _CHARACTERS_ACROSS = 95
 _LEAST_PERCENT = 1e-6
+_MOST_DECADE_TICKS = 6
 _MARGIN = 0.04
 _MOST_BANDS = 500
 
@@ -61,6 +62,26 @@ def linear(
     (axes.xaxis if side == "x" else axes.yaxis).set_ticks(ticks, labels)
     axes.set(**{f"{side}lim": (lower, upper), f"{side}label": name})
     return lambda values: np.asarray(values, float) - origin
+
+
+def by_tens(axes: Axes, span: Span, floor: float, name: str) -> Place:
+    """A horizontal axis of rates on the logit scale. Those within about `floor` of 0 or 1 are drawn at its end."""
+    depth = max(-math.floor(math.log10(floor)), 2)
+
+    def place(values: ArrayLike) -> Numbers:
+        rates = np.clip(np.asarray(values, float), 10.0**-depth, 1 - 10.0**-depth)
+        return np.log10(rates / (1 - rates))
+
+    lower, upper = around(place(span))
+    ticks = {0.0: "50%"}
+    for power in range(depth, 0, -math.ceil((upper - lower) / _MOST_DECADE_TICKS)):
+        rare, decimals = 10.0**-power, max(power - 2, 0)
+        ticks[float(place(rare))] = f"{'≤' * (power == depth)}{100 * rare:.{decimals}f}%"
+        ticks[float(place(1 - rare))] = f"{'≥' * (power == depth)}{100 * (1 - rare):.{decimals}f}%"
+    shown = [tick for tick in ticks if lower <= tick <= upper]
+    axes.set_xticks(shown, [ticks[tick] for tick in shown])
+    axes.set(xlim=(lower, upper), xlabel=name)
+    return place
 
 
 def around(values: ArrayLike) -> Span:

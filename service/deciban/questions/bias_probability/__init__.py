@@ -14,9 +14,10 @@ QUESTION = Question(
         answer=schema.BiasProbabilityAnswer,
         summary="Is the rate outside the fair interval?",
         description=(
-            "Gives the probability of a biased rate, beside its prior probability and the Bayes factor.\n\n"
-            "There is a verdict only if you give a `threshold`. A prior never decides alone: the Bayes "
-            "factor must also\nreach max(2, threshold / (4 × (1 − threshold)))."
+            "Gives the probability that the rate is outside `fair_interval`, and how much of that comes from the "
+            "data. For a limit, start the interval at 0; for a minimum, end it at 1.\n\n"
+            "Give a `threshold` to get a verdict. A verdict needs that probability, and data that support it: "
+            "a prior never decides alone."
         ),
         examples=examples.EXAMPLES,
         positional=("successes", "trials"),
@@ -25,7 +26,8 @@ QUESTION = Question(
         request=schema.BiasProbabilityBatchRequest,
         answer=schema.BiasProbabilityBatchAnswer,
         summary="The bias of each row",
-        description="`/bias-probability` for up to 1,000,000 rows, as columns.",
+        description="`/bias-probability` for up to 1,000,000 rows, as columns. "
+        "With `false_discovery_rate` it finds the biased rows, allowing for how many there are.",
         examples=examples.BATCH_EXAMPLES,
         positional=("successes", "trials"),
     ),

@@ -40,7 +40,10 @@ def answer(request: BiasProbabilityRequest) -> BiasProbabilityAnswer:
     return BiasProbabilityAnswer(
         summary=wording.sentences(
             judged.finding(wording.subject(population)),
-            judged.support(wording.counts(successes, trials), prior_in_words(request, spec)),
+            judged.support(
+                wording.counts(successes, trials),
+                prior_in_words(request, spec, is_default=request.prior is None),
+            ),
             caveats.caution(warnings),
         ),
         warnings=warnings,

@@ -61,7 +61,7 @@ def headline(answer: BiasProbabilityAnswer | PoolAnswer) -> str:
     title = f"Probability of {event}: {after}, from {wording.percent(answer.prior_probability_biased)} before the data"
     if answer.threshold is None:
         return title
-    return f"{title}. Verdict at {wording.stated_percent(answer.threshold)}: {answer.verdict}"
+    return f"{title}\nVerdict at {wording.stated_percent(answer.threshold)}: {answer.verdict}"
 
 
 def _is_fair(rates: Numbers, fair: FairInterval, population: int) -> NDArray[np.bool_]:

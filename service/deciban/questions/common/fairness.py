@@ -103,6 +103,8 @@ class Judgement:
 
     def chance(self, side: str) -> str:
         """Such as '96.2% likely to be over the limit of 1%'."""
+        if (self.log_fair if side == "biased" else self.log_biased) == -math.inf:
+            return f"certain to be {region(self._request.fair_interval, side)}"
         probability = wording.percent(self.biased if side == "biased" else self.fair, self._request.threshold)
         return f"{probability} likely to be {region(self._request.fair_interval, side)}"
 
@@ -124,7 +126,7 @@ class Judgement:
         if self.evidence.favors is None:
             return f"that comes from {prior}: the data ({data}) favour neither side"
         if self.evidence.log_bayes_factor is None:
-            return f"the data ({data}) rule out every other rate that {prior} allows"
+            return f"the data ({data}) rule out anything else, under {prior}"
         if self.evidence.favors == self.leader:
             return (
                 f"the data ({data}) favour that by {wording.odds(self.evidence)}, from {before} under {prior}"
@@ -140,9 +142,7 @@ def region(fair: FairInterval, side: str) -> str:
     if fair.lower == 0 and fair.upper < 1:
         return f"{'over' if side == 'biased' else 'within'} the limit of {wording.stated_rate(fair.upper)}"
     if fair.upper == 1 and fair.lower > 0:
-        return (
-            f"{'under' if side == 'biased' else 'at least'} the minimum of {wording.stated_rate(fair.lower)}"
-        )
+        return f"{'under' if side == 'biased' else 'at or above'} the minimum of {wording.stated_rate(fair.lower)}"
     ends = f"{wording.stated_rate(fair.lower)} to {wording.stated_rate(fair.upper)}"
     return f"{'outside' if side == 'biased' else 'within'} {ends}"
 

@@ -45,11 +45,14 @@ def rate(value: float, width: float = 1.0) -> str:
     """A computed rate, with two digits of its distance from 0 or 1, and of the `width` of its interval."""
     if 0 < value < _LEAST_PERCENT and not _LEAST_PERCENT <= width < 1:
         return f"{value:.{min(2 + max(int(math.log10(value / (width or value))), 0), 16)}e}"
-    # An end far nearer to 0 or 1 than the interval is wide needs no digits of its own.
     distance = value if value < 0.5 else 1 - value
-    step = width if distance > width or (distance < 1e-3 * width and width < 1) else distance
-    decimals = 1 if step >= 0.01 or step <= 0 else min(-1 - math.floor(math.log10(step)), _MOST_DECIMALS)
-    return f"{100 * value:.{decimals}f}%" if distance else f"{100 * value:g}%"
+    # An end far nearer to 0 or 1 than its interval is wide needs no digits of its own.
+    if distance == 0 or (distance < 1e-4 * width and width < 1):
+        return "0%" if value < 0.5 else "100%"
+    step = distance if distance < width or width <= 0 else width
+    if step >= 0.01:
+        return f"{100 * value:.1f}%"
+    return f"{100 * value:.{min(-1 - math.floor(math.log10(step)), _MOST_DECIMALS)}f}%"
 
 
 def interval(lower: float, upper: float) -> str:

@@ -1,46 +1,60 @@
 """The named examples that Swagger UI and the command's help offer."""
 
-from deciban.questions.common.examples import counts, example, hypotheses, point
-
-_TWO_COINS = hypotheses(fair=point(0.5), seventy_percent=point(0.7))
+from deciban.questions.common.examples import (
+    FAIR_OR_ANY_COIN,
+    FAIR_OR_SEVENTY_PERCENT,
+    counts,
+    example,
+    hypotheses,
+    point,
+)
 
 EXAMPLES = {
     "nine_heads": example(
         "A fair coin or any coin: 9 heads in 10",
-        "Exactly 512/567 = 90.30% for `biased`. A JAGS run of this model printed 0.916, which is sampling noise.",
+        "`fair` says that heads come exactly half the time, and `biased` that any rate is possible. "
+        "From even odds, `biased` is now 90.3% likely.",
         **counts(9, 10),
+        hypotheses=FAIR_OR_ANY_COIN,
     ),
     "nine_heads_in_full": example(
-        "The same, with deviance, sensitivity and p-value",
-        "The deviance has mean 3.4905, pD 2.6411 and DIC 6.1316.",
+        "9 heads in 10, with every extra figure",
+        "`sensitivity` shows how the evidence depends on what `biased` is taken to mean. `p_value` is the "
+        "classical test of `fair`, and `deviance` measures the fit.",
         **counts(9, 10),
+        hypotheses=FAIR_OR_ANY_COIN,
         include=["deviance", "sensitivity", "p_value"],
     ),
     "seventy_percent_coin_first": example(
-        "A fair coin or a 70% coin: 9 in 10",
-        "92.54% for the 70% coin.",
+        "A fair coin or a 70% coin: 9 heads in 10",
+        "If it must be one of the two, it is 92.5% likely to be the coin that lands heads 70% of the time.",
         **counts(9, 10),
-        hypotheses=_TWO_COINS,
+        hypotheses=FAIR_OR_SEVENTY_PERCENT,
     ),
     "seventy_percent_coin_second": example(
-        "A fair coin or a 70% coin: 8 in 10",
-        "84.16% for the 70% coin.",
+        "A fair coin or a 70% coin: 8 heads in 10",
+        "If it must be one of the two, it is 84.2% likely to be the coin that lands heads 70% of the time.",
         **counts(8, 10),
-        hypotheses=_TWO_COINS,
+        hypotheses=FAIR_OR_SEVENTY_PERCENT,
     ),
     "seventy_percent_coin_both": example(
-        "A fair coin or a 70% coin: both", "98.50% for the 70% coin.", **counts(17, 20), hypotheses=_TWO_COINS
+        "A fair coin or a 70% coin: 17 heads in 20",
+        "Two tests of one coin, 9 in 10 and 8 in 10, are added up. The 70% coin is then 98.5% likely.",
+        **counts(17, 20),
+        hypotheses=FAIR_OR_SEVENTY_PERCENT,
     ),
     "independent_errors": example(
-        "An unreliable test, repeated with independent errors",
-        "Ten positives at 20% error each way give a likelihood ratio of 1,048,576.",
+        "An unreliable test, positive ten times in ten",
+        "The test is wrong 20% of the time either way. If each repeat errs by itself, ten positives favour "
+        "`present` by 1,048,576 to 1.",
         **counts(10, 10),
         hypotheses=hypotheses(absent=point(0.2), present=point(0.8)),
         evidence_scale="enfsi",
     ),
     "shared_errors": example(
-        "An unreliable test, repeated with shared errors",
-        "At a correlation of 0.1 (concentration 1/0.1 − 1), the same ten positives give only 1,327.",
+        "An unreliable test whose repeats tend to err together",
+        "The test is wrong 20% of the time on average, but more often on some specimens than on others. "
+        "Ten positives on one specimen then favour `present` by only about 1,300 to 1.",
         **counts(10, 10),
         hypotheses=hypotheses(
             absent={"type": "beta_mean", "mean": 0.2, "concentration": 9},
@@ -49,18 +63,19 @@ EXAMPLES = {
         evidence_scale="enfsi",
     ),
     "proportion_bf": example(
-        "The default test of R's `proportionBF`",
-        "A logistic alternative gives a log Bayes factor of 1.7021.",
+        "A fair coin or one that is probably near fair",
+        "The alternative expects rates near a half, as R's `proportionBF` does. 9 heads in 10 favour it "
+        "by 5.49 to 1.",
         **counts(9, 10),
-        hypotheses=hypotheses(null=point(0.5), alternative={"type": "logistic"}),
+        hypotheses=hypotheses(null=point(0.5), alternative={"type": "logistic", "center": 0.5, "scale": 0.5}),
     ),
 }
 BATCH_EXAMPLES = {
     "two_coins": example(
         "A fair coin or a 70% coin",
-        "Two tests and their sum.",
+        "Two tests of ten tosses, and their sum.",
         successes=[9, 8, 17],
         trials=[10, 10, 20],
-        hypotheses=_TWO_COINS,
+        hypotheses=FAIR_OR_SEVENTY_PERCENT,
     )
 }

@@ -76,10 +76,11 @@ def finding(request: MultinomialRequest, found: Evidence) -> str:
     expected, is_different = "as expected" if request.expected else "equal", found.favors == "different"
     if found.log_bayes_factor is None:
         return "the shares are not as expected: a category that should be empty has a count"
-    if abs(found.log_bayes_factor) < _LOG_FACTOR_TO_CLAIM:
-        side = "a difference" if is_different else "that"
-        return f"it is not clear whether the shares are {expected}: {wording.data_say(found, side)}"
-    return f"the shares {'are not' if is_different else 'look'} {expected}: {wording.data_say(found, 'that')}"
+    if abs(found.log_bayes_factor) >= _LOG_FACTOR_TO_CLAIM:
+        return f"the shares {'are not' if is_different else 'look'} {expected}: {wording.data_say(found, 'that')}"
+    side = "a departure" if is_different else "no departure"
+    sign = "only a hint" if is_different else "no sign"
+    return f"there is {sign} that the shares are not {expected}: {wording.data_say(found, side)}"
 
 
 def _each_against_the_rest(counts: list[int], level: float) -> list[tuple[float, float, float]]:

@@ -24,7 +24,7 @@ _FAULTS = [
     ("", ""),
     *rows.COUNT_FAULTS,
     ("too_large", "The counts sum to more than 10^15."),
-    ("missing", "The row is missing or is not a list."),
+    ("missing", "The row, or its `expected`, is missing or is not a list."),
     ("wrong_length", "A row needs 2 to 10,000 counts, and one for each entry of `expected` or `dirichlet`."),
     ("bad_expected", "Each weight of `expected` must be 0 or from 1e-100 to 1e100, and one must be above 0."),
 ]
@@ -41,7 +41,8 @@ def answer_batch(request: MultinomialBatchRequest) -> MultinomialBatchAnswer:
         fits &= counts.lengths == len(given)
     if own is not None:
         fits &= counts.lengths == own.lengths
-    faults = np.where(counts.lengths < 0, _MISSING, _WRONG_LENGTH).astype(np.int8)
+    shortest = counts.lengths if own is None else np.minimum(counts.lengths, own.lengths)
+    faults = np.where(shortest < 0, _MISSING, _WRONG_LENGTH).astype(np.int8)
 
     factors = np.full(count, math.nan)
     for places in counts.by_length(fits):

@@ -65,12 +65,12 @@ class Ragged:
         return np.cumsum(self.lengths.clip(0)) - self.lengths
 
 
-RowLists = Annotated[list[_Row], Field(max_length=MAX_ROWS)]
+_RowLists = Annotated[list[_Row], Field(max_length=MAX_ROWS)]
 RaggedCells = Annotated[
     Ragged,
     GetPydanticSchema(
         lambda _type, handler: core_schema.with_info_after_validator_function(
-            Ragged.read, handler.generate_schema(RowLists)
+            Ragged.read, handler.generate_schema(_RowLists)
         )
     ),
 ]

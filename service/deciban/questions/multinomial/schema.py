@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Annotated, ClassVar, Self
 
-from pydantic import AfterValidator, Field, PlainValidator, TypeAdapter, ValidationInfo, model_validator
+from pydantic import AfterValidator, Discriminator, Field, Tag, model_validator
 
-from deciban.questions.multinomial.columns import Ragged, RaggedCells, RowLists
+from deciban.questions.multinomial.columns import Ragged, RaggedCells
 from deciban.schemas.answers import Answer, Evidence, Interval, Output
 from deciban.schemas.base import Input, Request
 from deciban.schemas.batch import BatchAnswer, BatchRequest, NumberColumn
@@ -30,16 +30,17 @@ Weights = Annotated[
 ]
 
 
-_WEIGHTS, _ROW_LISTS = TypeAdapter(Weights), TypeAdapter(RowLists)
-
-
-def _shared_or_per_row(value: object, info: ValidationInfo) -> list[float] | Ragged | None:
+def _form(expected: object) -> str:
     """Chosen by its shape, so that an error speaks of one form only."""
-    if value is None:
-        return None
-    if isinstance(value, list) and (not value or any(isinstance(row, list) for row in value)):
-        return Ragged.read(_ROW_LISTS.validate_python(value), info)
-    return _WEIGHTS.validate_python(value, strict=True)
+    is_per_row = isinstance(expected, list) and (
+        not expected or any(isinstance(row, list) for row in expected)
+    )
+    return "per_row" if is_per_row else "shared"
+
+
+BatchWeights = Annotated[
+    Annotated[Weights, Tag("shared")] | Annotated[RaggedCells, Tag("per_row")], Discriminator(_form)
+]
 
 
 class ShareAssumptions(Input):
@@ -129,10 +130,7 @@ class MultinomialBatchRequest(ShareAssumptions, BatchRequest):
 
     counts: RaggedCells
     """A list for each row, up to 6,000,000 counts in all. Lengths may differ, unless all rows share their weights."""
-    expected: Annotated[
-        list[float] | Ragged | None,
-        PlainValidator(_shared_or_per_row, json_schema_input_type=Weights | RowLists | None),
-    ] = None
+    expected: BatchWeights | None = None
     """A weight for each category, in any unit, or such a list for each row. By default they are equal."""
 
     @model_validator(mode="after")

@@ -162,17 +162,18 @@ def _finding(
     target = f"{request.target_bayes_factor:,.15g} to 1"
     if power is None:
         outlooks = [
-            (
-                f"{wording.percent(each.probability_right)} of the time if '{each.name}' is true",
-                each.probability_misleading,
-            )
+            (each.name, each.probability_right, each.probability_misleading)
             for each in hypotheses
             if each.probability_right is not None and each.probability_misleading is not None
         ]
+        chances = ", and ".join(
+            f"{wording.percent(right)} if that is '{name}'" for name, right, _ in outlooks
+        )
+        worst = wording.percent(max(misleading for *_, misleading in outlooks))
         return (
-            f"after {wording.plural(needed or 0, 'more trial')}, the true hypothesis would lead by {target} "
-            f"{', and '.join(outlook for outlook, _ in outlooks)}",
-            f"at worst, the wrong one would do so {wording.percent(max(risk for _, risk in outlooks))} of the time",
+            f"after {wording.plural(needed or 0, 'more trial')}, the chance that the true hypothesis leads by "
+            f"{target} is {chances}",
+            f"at worst, the chance that the wrong one does is {worst}",
         )
     if needed == 0:
         winner = hypotheses[FIRST if log_factor > 0 else SECOND].name

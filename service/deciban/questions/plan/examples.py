@@ -1,31 +1,44 @@
 """The named examples that Swagger UI and the command's help offer."""
 
-from deciban.questions.common.examples import counts, example, hypotheses, point
+from deciban.questions.common.examples import (
+    FAIR_OR_ANY_COIN,
+    FAIR_OR_SEVENTY_PERCENT,
+    counts,
+    example,
+    hypotheses,
+    point,
+)
 
 EXAMPLES = {
     "unreliable_test": example(
         "How often to repeat a test with 20% errors",
-        "Four agreeing results reach 99 to 1, yet a 90% chance of getting there takes 12 repeats.",
+        "Four results that agree would reach 99 to 1. But results may disagree, so a 90% chance of getting "
+        "there takes 12 repeats.",
         hypotheses=hypotheses(absent=point(0.2), present=point(0.8)),
         target_bayes_factor=99,
         power=0.9,
     ),
     "retest": example(
         "Are ten more tosses worth it, after 9 heads in 10?",
-        "The chances that they settle it, that they mislead, and that they leave it open.",
+        "The coin is either fair or lands heads 70% of the time. Here are the chances that ten more tosses "
+        "settle which, that they mislead, and that they leave it open.",
         **counts(9, 10),
-        hypotheses=hypotheses(fair=point(0.5), seventy_percent=point(0.7)),
+        hypotheses=FAIR_OR_SEVENTY_PERCENT,
         target_bayes_factor=99,
         additional_trials=10,
     ),
     "fair_or_any_coin": example(
-        "A fair coin or any coin, from scratch",
-        "An 80% chance of a Bayes factor of 10 takes 744 tosses. The curve shows the way there.",
+        "How many tosses tell a fair coin from any other?",
+        "An 80% chance of evidence of 10 to 1 takes 744 tosses. `curve` shows the chances on the way there.",
+        hypotheses=FAIR_OR_ANY_COIN,
+        target_bayes_factor=10,
+        power=0.8,
         curve_points=21,
     ),
     "shared_errors": example(
         "A target that no number of repeats can reach",
-        "If the errors have a correlation of 0.1, even endless repeats reach 99 to 1 only 79.5% of the time.",
+        "The test is wrong 20% of the time on average, but more often on some specimens than on others. "
+        "Even endless repeats then reach 99 to 1 only 79.5% of the time.",
         hypotheses=hypotheses(
             absent={"type": "beta_mean", "mean": 0.2, "concentration": 9},
             present={"type": "beta_mean", "mean": 0.8, "concentration": 9},
@@ -35,7 +48,9 @@ EXAMPLES = {
     ),
     "supposed_truth": example(
         "What 100 tosses of a 60% coin would show",
-        "`forecast` supposes `truth`, which need not be either hypothesis.",
+        "`forecast` gives each hypothesis's chance of winning if the coin really lands heads 60% of the time.",
+        hypotheses=FAIR_OR_ANY_COIN,
+        target_bayes_factor=10,
         additional_trials=100,
         truth=point(0.6),
     ),

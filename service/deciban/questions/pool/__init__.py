@@ -13,12 +13,17 @@ QUESTION = Question(
         request=schema.PoolRequest,
         answer=schema.PoolAnswer,
         summary="What do several samples say together?",
-        description="Combines samples. Their counts are summed only if they look like draws from one rate.",
+        description=(
+            "Gives the overall rate, whether the samples differ, and an estimate for each that borrows from the "
+            "others. The more they disagree, the less their sum counts for.\n\n"
+            "For repeats of one source, such as tosses of one coin, set `model` to `common`."
+        ),
         examples=examples.EXAMPLES,
         positional=("samples",),
     ),
     picture_summary="A forest plot of the samples",
     picture_description=(
-        "Each sample's raw and shrunken estimate, and the probability of bias as the samples accumulate."
+        "Each sample's observed and estimated rate, sorted. With `fair_interval` or `threshold`, also the "
+        "probability of bias as the samples accumulate."
     ),
 )

@@ -59,6 +59,7 @@ def answer(request: PoolRequest) -> PoolAnswer:
         typical_rate=None,
         logit_sd=None,
         next_sample_interval=None,
+        next_sample_prior=None,
         samples=one_rate.samples(summed),
         prior=one_rate.spec,
         bias_prior=one_rate.bias_spec,

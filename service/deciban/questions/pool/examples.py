@@ -10,23 +10,48 @@ RAT_TUMOURS = """
 6/20 6/20 6/20 16/52 15/46 15/47 9/24 4/14
 """
 
+# Deaths in infant heart surgery at 12 hospitals: Spiegelhalter et al. 1996, as given in Stan's example models.
+HOSPITALS = "0/47 18/148 8/119 46/810 8/211 13/196 9/148 31/215 14/207 8/97 29/256 24/360"
+
+
+def _samples(fractions: str, noun: str) -> list[dict[str, object]]:
+    return [
+        {"label": f"{noun} {number}", **counts(*map(int, fraction.split("/")))}
+        for number, fraction in enumerate(fractions.split(), start=1)
+    ]
+
+
 EXAMPLES = {
     "court_tests": example(
-        "Two weak tests together",
-        "Alone they give 88.70% and 73.30%. Together they give 90.51%, enough for a 90% threshold.",
-        samples=[counts(8, 10) | {"label": "first test"}, counts(7, 10) | {"label": "second test"}],
+        "Two weak tests of one coin, together",
+        "Neither test alone makes the coin 90% likely to be biased. Together they give 90.5%.",
+        samples=_samples("8/10 7/10", "Test"),
+        fair_interval={"lower": 0.4, "upper": 0.6},
         threshold=0.9,
+    ),
+    "hospitals": example(
+        "Deaths at twelve hospitals",
+        "The overall death rate is about 7.6%. The hospitals differ, and the eighth is the likeliest to be the worst.",
+        samples=_samples(HOSPITALS, "Hospital"),
     ),
     "opposed_samples": example(
         "Two samples that contradict each other",
-        "Summed, 9/10 and 1/10 look fair. They differ by 68 to 1, so each keeps a rate of its own.",
-        samples=[counts(9, 10), counts(1, 10)],
+        "Added up, 9 in 10 and 1 in 10 look like a fair coin. But they disagree, so the sum counts for little.",
+        samples=_samples("9/10 1/10", "Test"),
+        fair_interval={"lower": 0.4, "upper": 0.6},
         threshold=0.9,
     ),
     "rat_tumours": example(
         "Tumours in 71 groups of rats",
-        "The typical rate is 12.7%, 0 of 20 is shrunk to 7.5%, and a new group may have 3% to 37%.",
-        samples=[counts(*map(int, group.split("/"))) for group in RAT_TUMOURS.split()],
-        fair_interval={"lower": 0, "upper": 0.15},
+        "About 15.4% of the rats had tumours. Each group is small, so its estimate borrows from the others.",
+        samples=_samples(RAT_TUMOURS, "Group"),
+    ),
+    "next_study": example(
+        "Turn past studies into a prior for the next",
+        "Send `next_sample_prior.prior` as the `prior` of the next study. A fifth of it is left open, in case "
+        "that study is unlike these.",
+        samples=_samples("12/60 9/55 31/120 7/48 22/90", "Study"),
+        include=["next_sample_prior"],
+        robust_weight=0.2,
     ),
 }

@@ -7,13 +7,15 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from deciban.core.priors.quantile import equal_tailed
 from deciban.plots import scales, text
 from deciban.plots.canvas import BLUE, GREEN, GREY, INK, VERMILION, Framing, legend, stacked
+from deciban.plots.densities import DensityPanel, peak
 from deciban.plots.forest import MOST_LABELS, Forest
 from deciban.plots.shapes import Numbers, Span
 from deciban.questions.bias_probability.picture import headline, mark_fair
-from deciban.questions.common import fairness, wording
-from deciban.questions.pool.schema import PoolAnswer, PoolRequest
+from deciban.questions.common import curves, fairness, priors, wording
+from deciban.questions.pool.schema import NextSamplePrior, PoolAnswer, PoolRequest
 from deciban.questions.pool.summary import rate_name, samples_differ
 
 _MOST_MARKERS = 80
@@ -21,6 +23,8 @@ _NAMED_IN_A_CROWD = 15
 _CROWD_INCHES = 2.2
 # A fair bound is brought into view if it lies within this many widths of the estimates.
 _REACH = 2
+_SHOWN_MASS = 0.99
+_SQUEEZE = 40
 _ABOUT_BIAS = ("leans_on_prior", "prior_rules_out_side")
 
 
@@ -64,11 +68,17 @@ def draw(figure: Figure, request: PoolRequest, answer: PoolAnswer) -> Framing:
         Forest(rows.labels, rows.means if is_shrunken else rows.observed, is_sorted=True) for rows in groups
     ]
     inches = [_CROWD_INCHES if forest.is_crowded else forest.inches for forest in forests]
-    panels = stacked(figure, *inches, *([1.5] if request.asks_about_bias() else []))
+    inches += [1.5] * (bool(answer.next_sample_prior) + request.asks_about_bias())
+    panels = stacked(figure, *inches)
 
-    span = _span(request, answer, everyone)
+    span, floor = _span(request, answer, everyone), _floor(answer, everyone)
     for axes, forest, rows in zip(panels, forests, groups, strict=False):
-        _forest(axes, forest, rows, span, request, answer)
+        place = (
+            scales.by_tens(axes, span, floor, "Rate (each step is tenfold)")
+            if floor
+            else scales.linear(axes, "x", span, "Rate", share=0.55, percent=True)
+        )
+        _forest(axes, place, forest, rows, request, answer)
     legend(panels[0], columns=2)
     if len(groups) > 1:
         panels[0].set_xlabel(f"{panels[0].get_xlabel()}: the {_NAMED_IN_A_CROWD} samples that stand out most")
@@ -76,9 +86,11 @@ def draw(figure: Figure, request: PoolRequest, answer: PoolAnswer) -> Framing:
 
     name = rate_name(request)
     title = f"The {name} is about {text.rate(answer.mean, answer.equal_tailed_interval, answer.level)}"
-    if samples_differ(answer):
-        title += ", and the samples differ"
+    if answer.next_sample_prior:
+        _next_sample(panels[len(groups)], answer.next_sample_prior)
     if not request.asks_about_bias():
+        if samples_differ(answer):
+            title += f"\nThe {len(answer.samples):,} samples differ by more than chance"
         return Framing(title, [each for each in answer.warnings if each.code not in _ABOUT_BIAS])
     _accumulation(panels[-1], answer, name)
     return Framing(f"{title}\n{headline(answer)}", answer.warnings)
@@ -100,10 +112,23 @@ def _span(request: PoolRequest, answer: PoolAnswer, rows: Rows) -> Span:
     return scales.around(shown + [bound for bound in bounds if start - reach <= bound <= end + reach])
 
 
+def _floor(answer: PoolAnswer, rows: Rows) -> float | None:
+    """If a few samples would squeeze the rest against 0 or 1: how near to that a scale in tenfold steps must reach."""
+    overall, furthest, observed = answer.mean, np.fmax.reduce([*rows.upper, *rows.observed]), rows.observed
+    if overall > 0.5:
+        overall, furthest, observed = (
+            1 - overall,
+            1 - np.fmin.reduce([*rows.lower, *rows.observed]),
+            1 - observed,
+        )
+    if not furthest > _SQUEEZE * overall > 0:
+        return None
+    return max(float(observed[observed > 0].min(initial=overall)) / 10, 1e-15)
+
+
 def _forest(
-    axes: Axes, forest: Forest, rows: Rows, span: Span, request: PoolRequest, answer: PoolAnswer
+    axes: Axes, place: scales.Place, forest: Forest, rows: Rows, request: PoolRequest, answer: PoolAnswer
 ) -> None:
-    place = scales.linear(axes, "x", span, "Rate", share=0.55, percent=True)
     if forest.is_crowded:
         forest.leave_unlabelled(axes)
     else:
@@ -111,20 +136,34 @@ def _forest(
         forest.annotate(axes, rows.counts)
     forest.marks(axes, place(rows.observed), "x", color=VERMILION, label="Observed", zorder=3)
     if answer.typical_rate:
-        label = f"Estimated from all samples, with {wording.stated_percent(answer.level)} interval"
+        label = f"Estimate, {wording.stated_percent(answer.level)} interval"
         forest.estimates(axes, place(rows.means), place(rows.lower), place(rows.upper), label)
     axes.axvspan(
         *place(astuple(answer.equal_tailed_interval)), color=BLUE, alpha=0.1, linewidth=0, zorder=0.5
     )
-    label = f"{rate_name(request).capitalize()}, in its interval"
+    label = f"{rate_name(request).capitalize()} (band: its interval)"
     axes.axvline(float(place(answer.mean)), color=INK, linewidth=1, linestyle="--", label=label, zorder=2)
     upcoming = astuple(answer.next_sample_interval) if answer.next_sample_interval else ()
-    if ends := [end for end in upcoming if span[0] <= end <= span[1]]:
+    start, stop = axes.get_xlim()
+    if ends := [end for end in upcoming if start <= place(end) <= stop]:
         style: dict[str, Any] = {"color": GREEN, "linewidth": 1.2, "linestyle": ":"}
         label = f"A new sample: {wording.interval(*upcoming)}"
         axes.vlines(place(ends), 0, 1, label=label, transform=axes.get_xaxis_transform(), **style)
     if request.asks_about_bias():
         mark_fair(axes, place, answer.fair_interval)
+
+
+def _next_sample(axes: Axes, fitted: NextSamplePrior) -> None:
+    prior = priors.resolve(fitted.prior)
+    curve = curves.shape(prior, curves.framed(equal_tailed(prior, _SHOWN_MASS)), [])
+    panel = DensityPanel(axes, curve.span, peak(curve), "Rate of the next sample", percent=True)
+    worth = (
+        f", worth about {wording.amount(fitted.effective_sample_size)} trials"
+        if fitted.effective_sample_size
+        else ""
+    )
+    panel.curve(curve, f"Its prior{worth}", color=GREEN)
+    panel.finish()
 
 
 def _accumulation(axes: Axes, answer: PoolAnswer, name: str) -> None:

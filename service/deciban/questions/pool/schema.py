@@ -19,7 +19,7 @@ from deciban.schemas.common import (
     check_length,
     field_error,
 )
-from deciban.schemas.priors import UNIFORM, PriorSpec
+from deciban.schemas.priors import UNIFORM, MixturePrior, PriorSpec
 
 MAX_SAMPLES = 10_000
 MAX_WORK = 2_000_000
@@ -45,12 +45,27 @@ class PoolRequest(FairnessAssumptions, Request):
     logit_sd_scale: Annotated[float, Field(ge=1e-6, le=100)] = 1.0
     """The scale of the half-normal prior on how much the samples' logits vary: from 1e-6 to 100."""
     level: Level = 0.95
+    include: Annotated[list[Literal["next_sample_prior"]], Field(max_length=16)] | None = None
+    """Extra figures to report. `next_sample_prior` turns these samples into a `prior` for the next one."""
+    robust_weight: Annotated[float, Field(ge=0, lt=1)] = 0.0
+    """The share of `next_sample_prior` that is uniform, in case the next sample is unlike these: 0.2 for 20%."""
 
     @model_validator(mode="after")
     def _samples_fit(self) -> Self:
         if sum([sample.trials for sample in self.samples]) > MAX_TRIALS:
             raise field_error("samples", "The samples' trials must sum to at most 10^15.")
         check_length("samples", len(self.samples), MAX_WORK // self.bias_prior().effort())
+        return self
+
+    @model_validator(mode="after")
+    def _next_sample_fits(self) -> Self:
+        if self.robust_weight and not self.include:
+            raise field_error(
+                "include", "`robust_weight` is for the next sample's prior. Add `next_sample_prior` here."
+            )
+        if self.include and not self.uses_hierarchy():
+            message = "`next_sample_prior` needs `model: hierarchical`, or `auto` with two or more non-empty samples."
+            raise field_error("model", message)
         return self
 
     def estimate_prior(self) -> PriorSpec:
@@ -100,6 +115,20 @@ class Summed(Output):
     """The posterior mean."""
     equal_tailed_interval: Interval
     """The credible interval."""
+
+
+@dataclass
+class NextSamplePrior(Output):
+    """What these samples say of a new one's rate, in a form that any question takes as its `prior`."""
+
+    prior: MixturePrior
+    """A mixture of Betas. The last is uniform if `robust_weight` is above 0."""
+    effective_sample_size: float | None
+    """How many trials it is worth, by its moments."""
+    largest_error: float
+    """How far its distribution function is from the hierarchy's at most, before the uniform part is added."""
+    robust_weight: float
+    """The weight of the uniform part."""
 
 
 @dataclass
@@ -166,6 +195,8 @@ class PoolAnswer(CountedAnswer):
     """The posterior mean of the spread of the samples' logits; null without the hierarchy."""
     next_sample_interval: Interval | None
     """The credible interval for the rate of a new sample; null without the hierarchy."""
+    next_sample_prior: NextSamplePrior | None
+    """The prior for a new sample, if included."""
     samples: list[SampleAnswer]
     """The samples, in order."""
     prior: PriorSpec

@@ -69,5 +69,5 @@ def _basis(request: PoolRequest, answer: PoolAnswer, judged: fairness.Judgement)
     return (
         f"to allow for variation between samples, {counts} count as {worth}"
         f"{f', under {prior}' if request.prior else ''}; "
-        f"as repeats of one source (`model: common`) they would give {shown}"
+        f"as repeats of one source (model: common) they would give {shown}"
     )

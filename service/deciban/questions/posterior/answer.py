@@ -12,9 +12,11 @@ from deciban.core.priors.component import Prior
 from deciban.core.priors.moments import effective_sample_size, moments
 from deciban.questions.common import caveats, priors, wording
 from deciban.questions.common.evidence import finite
+from deciban.questions.common.learning import Learned
 from deciban.questions.common.rows import Rows, about_weight, column, each_alone, heading
 from deciban.questions.posterior.rates import AmongItems, InTheLongRun
 from deciban.questions.posterior.schema import (
+    MAX_LEARNING_WORK,
     Density,
     PointMass,
     PosteriorAnswer,
@@ -74,19 +76,30 @@ def answer(request: PosteriorRequest) -> PosteriorAnswer:
 
 
 def answer_batch(request: PosteriorBatchRequest) -> PosteriorBatchAnswer:
-    rows, prior = Rows(request), priors.resolve(request.prior)
-    columns = estimate_rows(prior, rows.successes, rows.trials, request.level)
-    errors = rows.errors(columns[0])
+    rows, spec, learned = Rows(request), request.prior, None
+    if spec.type == "learned":
+        learned = Learned(rows, MAX_LEARNING_WORK)
+        spec = learned.spec
+    prior, scored = priors.resolve(spec), learned or rows
+    columns = estimate_rows(prior, scored.successes, scored.trials, request.level)
+    if learned:
+        columns = learned.for_every_row(columns)
+        assumptions = (
+            "The prior was learned from all the rows, which pulls each estimate towards their usual rates "
+            f"(on average {wording.rate(moments(prior)[0])})."
+        )
+    else:
+        assumptions = each_alone(wording.prior(spec))
     mean, median, sd, lower, upper = map(column, columns)
     warnings = about_weight(rows.trials, effective_sample_size(prior))
     return PosteriorBatchAnswer(
-        **heading(rows.count, errors, each_alone(wording.prior(request.prior)), warnings),
+        **heading(rows.count, rows.errors(columns[0]), assumptions, warnings),
         mean=mean,
         median=median,
         sd=sd,
         lower=lower,
         upper=upper,
-        prior=request.prior,
+        prior=spec,
         level=request.level,
     )
 

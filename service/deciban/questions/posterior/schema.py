@@ -5,9 +5,10 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
+from deciban.questions.common.learned_prior import BatchPrior
 from deciban.questions.common.population import DrawnCounts
 from deciban.schemas.answers import CountedAnswer, Interval, Output
-from deciban.schemas.base import Input, Request
+from deciban.schemas.base import Request
 from deciban.schemas.batch import MAX_ROWS, BatchAnswer, CountColumns, NumberColumn
 from deciban.schemas.common import Level, Rate, check_length, field_error, whole_number
 from deciban.schemas.priors import UNIFORM, PriorSpec
@@ -16,18 +17,16 @@ MAX_LIST_LENGTH = 1000
 MAX_QUANTILE_WORK = 50_000
 MAX_POPULATION_WORK = 2_000
 MAX_MIXTURE_BATCH_WORK = 4_000_000
+MAX_LEARNING_WORK = 3_000_000
 MAX_LONG_TAILED_ROWS = 200_000
 
 
-class PosteriorAssumptions(Input):
+class PosteriorRequest(DrawnCounts, Request):
+    """Counts, and what to report about their rate."""
+
     prior: PriorSpec = UNIFORM
     """What was believed about the rate before these counts."""
     level: Level = 0.95
-
-
-class PosteriorRequest(PosteriorAssumptions, DrawnCounts, Request):
-    """Counts, and what to report about their rate."""
-
     quantiles: Annotated[list[Rate], Field(max_length=MAX_LIST_LENGTH)] | None = None
     """Probabilities whose quantiles to report."""
     tails: Annotated[list[Rate], Field(max_length=MAX_LIST_LENGTH)] | None = None
@@ -168,10 +167,19 @@ class PosteriorAnswer(CountedAnswer):
     """The number of items whose rate this is, if it was given. `posterior` is then of the process behind them."""
 
 
-class PosteriorBatchRequest(PosteriorAssumptions, CountColumns):
+class PosteriorBatchRequest(CountColumns):
     """Many rows of counts under one prior."""
 
+    prior: BatchPrior = UNIFORM
+    """What was believed about each rate before these counts, or `learned`."""
+    level: Level = 0.95
+
+    def is_separable(self) -> bool:
+        return self.prior.type != "learned"
+
     def most_rows(self) -> int:
+        if self.prior.type == "learned":
+            return MAX_ROWS
         if self.prior.type == "mixture":
             return MAX_MIXTURE_BATCH_WORK // self.prior.effort()
         return (
@@ -179,7 +187,9 @@ class PosteriorBatchRequest(PosteriorAssumptions, CountColumns):
         )
 
     def seconds(self) -> float:
-        return 4e-6 * self.rows() * self.prior.effort()
+        if self.prior.type == "learned":
+            return 0.05 + min(1e-4 * self.rows(), 15)
+        return 5e-5 + 4e-6 * self.rows() * self.prior.effort()
 
 
 @dataclass
@@ -197,5 +207,5 @@ class PosteriorBatchAnswer(BatchAnswer):
     upper: NumberColumn
     """The upper ends of the equal-tailed intervals."""
     prior: PriorSpec
-    """The prior assumed."""
+    """The prior assumed, or the one learned, ready to send with another request."""
     level: Level

@@ -5,19 +5,24 @@ from deciban.questions.common.examples import counts, example
 EXAMPLES = {
     "running_totals": example(
         "A coin, checked after every ten tosses",
-        "The third look rejects a fair coin at the 5% level.",
+        "Each look holds the totals so far. The third shows that the coin is not fair, so you may stop.",
         looks=[counts(8, 10), counts(15, 20), counts(24, 30)],
         counting="cumulative",
+        null_value=0.5,
+        significance_level=0.05,
     ),
     "daily_batches": example(
-        "Three batches of 100",
-        "The second look rejects 0.5. The third readmits it to the interval, and a warning says so.",
+        "Three days of 100 trials each",
+        "Each look holds one day's counts. The second rules out a rate of a half. The third day goes the other "
+        "way, and a warning says that the rate may have drifted.",
         looks=[counts(60, 100), counts(65, 100), counts(40, 100)],
         counting="incremental",
+        null_value=0.5,
+        significance_level=0.05,
     ),
     "error_rate_alarm": example(
         "Has an error rate risen above 1%?",
-        "A prior on the higher rates makes the test one-sided.",
+        "The prior allows only rates over 1%, so only a rise can sound the alarm. It sounds at look 3.",
         looks=[counts(12, 1000), counts(19, 1000), counts(27, 1000)],
         counting="incremental",
         null_value=0.01,
