@@ -2,33 +2,34 @@
 
 import math
 
-from deciban.core import bias
 from deciban.core.numerics.special import from_log_odds
+from deciban.core.one_rate import assess_counts
 from deciban.core.population import total
-from deciban.core.priors.moments import effective_sample_size
 from deciban.questions.bias_probability.batch import answer_batch
 from deciban.questions.bias_probability.odds import judge, prior_in_words, stated_log_odds
 from deciban.questions.bias_probability.schema import BiasProbabilityAnswer, BiasProbabilityRequest
 from deciban.questions.common import caveats, priors, wording
+from deciban.questions.common.assumed import FLAT, assume
 from deciban.questions.common.evidence import finite
 from deciban.questions.common.fairness import CLASSICAL, Judgement, least_log_odds
-from deciban.schemas.priors import UNIFORM
 
 __all__ = ["answer", "answer_batch"]
 
 
 def answer(request: BiasProbabilityRequest) -> BiasProbabilityAnswer:
     successes, trials, spec = request.successes, request.trials, request.bias_prior()
-    prior = priors.resolve(spec)
-    posterior, log_marginal = priors.update(prior, successes, trials)
+    prior, prior_size = assume(spec)
     fair, population, stated = request.fair_interval, request.population, stated_log_odds(request)
-    *odds, below_to_above = (
-        total.assess(prior, posterior, successes, trials, population, fair.lower, fair.upper, stated)
-        if population
-        else bias.assess(prior, posterior, fair.lower, fair.upper, stated)
-    )
-    judged = judge(request, *odds)
-    if judged.is_decided() and request.needs_classical_check():
+    if population:
+        posterior, log_marginal = priors.update(prior, successes, trials)
+        odds = total.assess(prior, posterior, successes, trials, population, fair.lower, fair.upper, stated)
+    else:
+        log_marginal, odds = assess_counts(prior, successes, trials, fair.lower, fair.upper, stated)
+        if log_marginal == -math.inf:
+            raise priors.impossible_data("/prior")
+    before, after, log_factor, below_to_above = odds
+    judged = judge(request, before, after, log_factor)
+    if request.needs_classical_check() and judged.is_decided():
         if population:
             _check_among_items(request, population, judged)
         else:
@@ -36,7 +37,7 @@ def answer(request: BiasProbabilityRequest) -> BiasProbabilityAnswer:
     below, above, _, _ = from_log_odds(below_to_above) if judged.biased else (0.0, 0.0, 0.0, 0.0)
     warnings = judged.caveats
     if population != trials:
-        warnings = caveats.about_prior(trials, log_marginal, effective_sample_size(prior)) + warnings
+        warnings = caveats.about_prior(trials, log_marginal, prior_size) + warnings
     return BiasProbabilityAnswer(
         summary=wording.sentences(
             judged.finding(wording.subject(population)),
@@ -75,7 +76,7 @@ def _check_among_items(request: BiasProbabilityRequest, population: int, judged:
     spared = min(int(is_fair), successes if counts_successes else trials - successes, population - 1)
     dropped = spared * counts_successes
     ends = [(end * population - dropped) / (population - spared) for end in (fair.lower, fair.upper)]
-    posterior, _ = priors.update(priors.resolve(UNIFORM), successes - dropped, trials - spared)
+    posterior, _ = priors.update(FLAT.prior, successes - dropped, trials - spared)
     among = total.Total(posterior, successes - dropped, trials - spared, population - spared)
     log_odds = among.log_masses(max(ends[0], 0.0), min(ends[1], 1.0)).log_odds_outside()
     if (-log_odds if is_fair else log_odds) < least_log_odds(request):

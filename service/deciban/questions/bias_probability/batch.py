@@ -7,14 +7,14 @@ import numpy as np
 from deciban.core import bias
 from deciban.core.discoveries import discover
 from deciban.core.jit import Column
-from deciban.core.priors.moments import effective_sample_size
 from deciban.questions.bias_probability.odds import judge, prior_in_words, stated_log_odds
 from deciban.questions.bias_probability.schema import (
     MAX_LEARNING_WORK,
     BiasProbabilityBatchAnswer,
     BiasProbabilityBatchRequest,
 )
-from deciban.questions.common import priors, wording
+from deciban.questions.common import wording
+from deciban.questions.common.assumed import assume
 from deciban.questions.common.fairness import ONE_SIDED_PRIOR, VERDICTS, is_classical, region
 from deciban.questions.common.learning import Learned
 from deciban.questions.common.rows import Rows, about_weight, column, each_alone, factor_column, heading
@@ -34,7 +34,7 @@ def answer_batch(request: BiasProbabilityBatchRequest) -> BiasProbabilityBatchAn
     if spec is None:
         learned = Learned(rows, MAX_LEARNING_WORK, (fair.lower, fair.upper))
         spec = learned.spec
-    prior, scored = priors.resolve(spec), learned or rows
+    (prior, prior_size), scored = assume(spec), learned or rows
     question = fair.lower, fair.upper, stated_log_odds(request)
     before = judge(request, *bias.assess(prior, prior, *question)[:3])
     columns = bias.assess_rows(
@@ -45,8 +45,8 @@ def answer_batch(request: BiasProbabilityBatchRequest) -> BiasProbabilityBatchAn
     )
 
     if learned:
-        share = wording.percent(before.prior_biased)
-        assumptions = f"The prior was learned from all the rows, and puts {share} of their rates {region(fair, 'biased')}."
+        share = f"{wording.percent(before.prior_biased)} of their rates {region(fair, 'biased')}"
+        assumptions = f"The prior was learned from all the rows, and puts {share}."
     else:
         words = prior_in_words(request, spec, is_default=request.prior is None)
         assumptions = each_alone(f"{words} and that a rate {region(fair, 'fair')} is fair")
@@ -54,7 +54,7 @@ def answer_batch(request: BiasProbabilityBatchRequest) -> BiasProbabilityBatchAn
             assumptions += _BY_CHANCE
         if request.threshold and request.prior is None and request.has_off_centre_limit():
             _withhold_unless_classical(request, rows, outcomes)
-    warnings = about_weight(rows.trials, effective_sample_size(prior))
+    warnings = about_weight(rows.trials, prior_size)
     answer = BiasProbabilityBatchAnswer(
         **heading(
             rows.count,

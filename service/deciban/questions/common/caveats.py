@@ -40,7 +40,8 @@ def about_data(trials: float, log_marginal: float) -> list[Caveat]:
 
 
 def about_prior(trials: float, log_marginal: float, prior_size: float) -> list[Caveat]:
-    return about_data(trials, log_marginal) + about_weight(trials, prior_size)
+    found = about_data(trials, log_marginal)
+    return found + about_weight(trials, prior_size) if prior_size > trials else found
 
 
 def about_weight(trials: float, prior_size: float, whose: str = "The prior") -> list[Caveat]:

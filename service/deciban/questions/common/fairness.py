@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from deciban.core import bias
 from deciban.core.evidence import TIE
 from deciban.core.jit import Column
-from deciban.core.numerics.special import from_log_odds
-from deciban.core.priors import build
+from deciban.core.one_rate import weigh
 from deciban.questions.common import caveats, wording
+from deciban.questions.common.assumed import FLAT
 from deciban.questions.common.evidence import evidence
 from deciban.schemas.answers import Caveat, Verdict
 from deciban.schemas.common import EvidenceScale, FairInterval
@@ -65,8 +65,10 @@ class Judgement:
 
     def __init__(self, request: Standard, prior_log_odds: float, log_odds: float, log_factor: float) -> None:
         self._request, self._reason = request, ""
-        self.prior_biased, self._prior_fair, _, _ = from_log_odds(prior_log_odds)
-        self.biased, self.fair, self.log_biased, self.log_fair = from_log_odds(log_odds)
+        threshold = request.threshold
+        before, after, outcome = weigh(prior_log_odds, log_odds, log_factor, threshold or math.nan)
+        self.prior_biased, self._prior_fair, _, _ = before
+        self.biased, self.fair, self.log_biased, self.log_fair = after
         self.leader = "biased" if log_odds >= 0 else "fair"
         self.caveats: list[Caveat] = []
         if math.isnan(log_factor):
@@ -78,12 +80,9 @@ class Judgement:
                 side = math.copysign(1.0, log_odds)
                 self.caveats += caveats.about_lead(side * prior_log_odds, side * log_factor)
 
-        self.verdict: Verdict | None = None
-        if (threshold := request.threshold) is not None:
-            outcome = bias.verdict(log_odds, log_factor, threshold)
-            self.verdict = VERDICTS[outcome]
-            if outcome == bias.WITHHELD:
-                self.withhold(_prior_alone(threshold))
+        self.verdict: Verdict | None = VERDICTS[outcome] if threshold else None
+        if threshold and outcome == bias.WITHHELD:
+            self.withhold(_prior_alone(threshold))
 
     def is_decided(self) -> bool:
         return self.verdict in ("biased", "fair")
@@ -167,7 +166,7 @@ def is_classical(
     successes = successes if fair.lower == 0 else successes - spared
     trials = np.maximum(trials - spared, successes)
     _, log_biased, log_fair, *_ = bias.assess_rows(
-        build.beta(1.0, 1.0), successes, trials, fair.lower, fair.upper, math.nan, math.nan
+        FLAT.prior, successes, trials, fair.lower, fair.upper, math.nan, math.nan
     )
     log_odds: Column = np.where(is_fair, log_fair - log_biased, log_biased - log_fair)
     return log_odds >= least_log_odds(request)

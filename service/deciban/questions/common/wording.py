@@ -1,5 +1,6 @@
 """Numbers and assumptions as they read in a summary."""
 
+import functools
 import math
 
 from deciban.schemas.answers import Evidence
@@ -17,7 +18,11 @@ _STRENGTHS = {
 
 def sentences(*clauses: str) -> str:
     """A summary: a sentence for each clause that is not empty."""
-    return " ".join([f"{clause[0].upper()}{clause[1:]}." for clause in clauses if clause])
+    text = ""
+    for clause in clauses:
+        if clause:
+            text += f" {clause[0].upper()}{clause[1:]}."
+    return text[1:]
 
 
 def percent(probability: float, threshold: float | None = None) -> str:
@@ -31,11 +36,14 @@ def percent(probability: float, threshold: float | None = None) -> str:
     return f"{100 * probability:.1f}%" if probability >= 0.001 else "under 0.1%"
 
 
+# The same few levels and limits come in nearly every request.
+@functools.lru_cache(maxsize=256)
 def stated_percent(fraction: float) -> str:
     """A level or threshold that the caller chose, with all its digits."""
-    return f"{100 * fraction:.15g}%"
+    return f"{100 * fraction + 0.0:.15g}%"
 
 
+@functools.lru_cache(maxsize=256)
 def stated_rate(value: float) -> str:
     """A rate that the caller chose, with all its digits."""
     return stated_percent(value) if _LEAST_PERCENT <= value <= 1 - 1e-14 or value in (0, 1) else repr(value)

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 import numpy as np
 
 from deciban.core import multinomial
-from deciban.core.estimate import estimate_rows
-from deciban.core.priors import build
+from deciban.core.one_rate import share_intervals
 from deciban.questions.common import caveats, wording
+from deciban.questions.common.assumed import FLAT
 from deciban.questions.common.evidence import evidence
 from deciban.questions.multinomial.alternative import assumption, concentrations, log_factors
 from deciban.questions.multinomial.batch import answer_batch
@@ -21,8 +21,6 @@ _UNEXPECTED_CATEGORY = Caveat(
     "unexpected_category",
     "A category with an expected share of 0 has a count, which alone rules those shares out.",
 )
-# As for one rate's uniform prior, however many categories there are.
-_DEFAULT_PRIOR_SIZE = 2.0
 _LOG_FACTOR_TO_CLAIM = math.log(3)
 
 
@@ -48,7 +46,7 @@ def answer(request: MultinomialRequest) -> MultinomialAnswer:
         for label, count, share, (mean, lower, upper) in zip(labels, counts, shares, estimates, strict=True)
     ]
 
-    warnings = caveats.about_weight(trials, sum(shapes) if shapes else _DEFAULT_PRIOR_SIZE)
+    warnings = caveats.about_weight(trials, sum(shapes) if shapes else FLAT.size)
     if trials == 0 or log_factor == math.inf:
         warnings.append(_UNEXPECTED_CATEGORY if trials else caveats.NO_DATA)
     assumed = assumption(request, "the expected" if request.expected else "equal")
@@ -85,17 +83,11 @@ def finding(request: MultinomialRequest, found: Evidence) -> str:
 
 def _each_against_the_rest(counts: list[int], level: float) -> list[tuple[float, float, float]]:
     """The mean and interval of each share. A uniform Dirichlet would add a trial for every category."""
-    trials, added = sum(counts), _DEFAULT_PRIOR_SIZE / len(counts)
-    *_, lowers, uppers = estimate_rows(
-        build.beta(1.0, 1.0), np.array(counts, float), np.full(len(counts), float(trials)), level
-    ).tolist()
+    trials, added = sum(counts), FLAT.size / len(counts)
+    intervals = share_intervals(FLAT.prior, np.array(counts, float), trials, level).tolist()
     return [
-        (
-            (count + added) / (trials + _DEFAULT_PRIOR_SIZE),
-            lower if count else 0.0,
-            upper if count < trials else 1.0,
-        )
-        for count, lower, upper in zip(counts, lowers, uppers, strict=True)
+        ((count + added) / (trials + FLAT.size), lower, upper)
+        for count, (lower, upper) in zip(counts, intervals, strict=True)
     ]
 
 

@@ -1,7 +1,6 @@
 """What do several samples say together?"""
 
 from deciban.core.design_effect import design_effect
-from deciban.core.priors.moments import effective_sample_size
 from deciban.questions.common import caveats
 from deciban.questions.pool.hierarchy import OwnRates
 from deciban.questions.pool.schema import PoolAnswer, PoolRequest, Summed
@@ -29,7 +28,7 @@ def answer(request: PoolRequest) -> PoolAnswer:
     rate, judged = headline.rate, headline.judged
 
     warnings = caveats.about_data(trials if is_typical else trials / effect, headline.log_marginal)
-    warnings += caveats.about_weight(trials / effect, effective_sample_size(one_rate.prior)) + judged.caveats
+    warnings += caveats.about_weight(trials / effect, one_rate.prior_size) + judged.caveats
     if own_rates:
         warnings += own_rates.caveats(is_summed=headline is summed)
     if judged.verdict != summed_verdict:
@@ -60,7 +59,7 @@ def answer(request: PoolRequest) -> PoolAnswer:
         logit_sd=None,
         next_sample_interval=None,
         next_sample_prior=None,
-        samples=one_rate.samples(summed),
+        samples=one_rate.samples(counts, summed),
         prior=one_rate.spec,
         bias_prior=one_rate.bias_spec,
         fair_interval=request.fair_interval,

@@ -51,14 +51,10 @@ class PoolRequest(FairnessAssumptions, Request):
     """The share of `next_sample_prior` that is uniform, in case the next sample is unlike these: 0.2 for 20%."""
 
     @model_validator(mode="after")
-    def _samples_fit(self) -> Self:
+    def _fields_fit(self) -> Self:
         if sum([sample.trials for sample in self.samples]) > MAX_TRIALS:
             raise field_error("samples", "The samples' trials must sum to at most 10^15.")
         check_length("samples", len(self.samples), MAX_WORK // self.bias_prior().effort())
-        return self
-
-    @model_validator(mode="after")
-    def _next_sample_fits(self) -> Self:
         if self.robust_weight and not self.include:
             raise field_error(
                 "include", "`robust_weight` is for the next sample's prior. Add `next_sample_prior` here."

@@ -6,17 +6,18 @@ from deciban.questions.pool.schema import PoolAnswer, PoolRequest
 
 
 def summary(request: PoolRequest, answer: PoolAnswer, judged: fairness.Judgement) -> str:
+    is_about_bias = request.asks_about_bias()
     interval, subject = answer.equal_tailed_interval, f"the {rate_name(request)}"
     rate = wording.estimate(answer.mean, interval.lower, interval.upper, answer.level)
     lead = f"{subject} is about {rate}"
-    if request.asks_about_bias():
+    if is_about_bias:
         lead, middle = judged.finding(subject), f"it is about {rate}"
         if answer.heterogeneity:
             middle += f"; {_differences(answer)}"
     else:
         middle = _differences(answer) if answer.heterogeneity else ""
     basis, caution = _basis(request, answer, judged), caveats.caution(answer.warnings)
-    if request.asks_about_bias() and judged.evidence and judged.evidence.favors not in (None, judged.leader):
+    if is_about_bias and judged.evidence and judged.evidence.favors not in (None, judged.leader):
         caution = "that probability comes from the prior, since the data point the other way"
     return wording.sentences(lead, middle, f"{basis}; {caution}" if caution else basis)
 

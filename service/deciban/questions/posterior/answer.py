@@ -9,8 +9,9 @@ from deciban.core.estimate import density_grid, estimate_rows
 from deciban.core.evidence import TIE
 from deciban.core.priors import algebra, build
 from deciban.core.priors.component import Prior
-from deciban.core.priors.moments import effective_sample_size, moments
+from deciban.core.priors.moments import moments
 from deciban.questions.common import caveats, priors, wording
+from deciban.questions.common.assumed import assume
 from deciban.questions.common.evidence import finite
 from deciban.questions.common.learning import Learned
 from deciban.questions.common.rows import Rows, about_weight, column, each_alone, heading
@@ -32,12 +33,11 @@ from deciban.schemas.answers import Interval
 
 def answer(request: PosteriorRequest) -> PosteriorAnswer:
     successes, trials, level = request.successes, request.trials, request.level
-    prior = priors.resolve(request.prior)
+    prior, prior_size = assume(request.prior)
     posterior, log_marginal = priors.update(prior, successes, trials)
     rate = AmongItems(posterior, request) if request.population else InTheLongRun(posterior)
     mean, median, sd, lower, upper = rate.estimate(level)
     mode, region = rate.mode_and_region(level)
-    prior_size = effective_sample_size(prior)
     is_census = request.population == trials
     warnings = [] if is_census else caveats.about_prior(trials, log_marginal, prior_size)
     counts, subject = wording.counts(successes, trials), wording.subject(request.population)
@@ -80,7 +80,7 @@ def answer_batch(request: PosteriorBatchRequest) -> PosteriorBatchAnswer:
     if spec.type == "learned":
         learned = Learned(rows, MAX_LEARNING_WORK)
         spec = learned.spec
-    prior, scored = priors.resolve(spec), learned or rows
+    (prior, prior_size), scored = assume(spec), learned or rows
     columns = estimate_rows(prior, scored.successes, scored.trials, request.level)
     if learned:
         columns = learned.for_every_row(columns)
@@ -91,7 +91,7 @@ def answer_batch(request: PosteriorBatchRequest) -> PosteriorBatchAnswer:
     else:
         assumptions = each_alone(wording.prior(spec))
     mean, median, sd, lower, upper = map(column, columns)
-    warnings = about_weight(rows.trials, effective_sample_size(prior))
+    warnings = about_weight(rows.trials, prior_size)
     return PosteriorBatchAnswer(
         **heading(rows.count, rows.errors(columns[0]), assumptions, warnings),
         mean=mean,

@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from deciban.core.evidence import TIE
-from deciban.core.priors.moments import effective_sample_size
 from deciban.core.sequential import monitor
 from deciban.questions.common import caveats, priors, wording
+from deciban.questions.common.assumed import assume
 from deciban.questions.common.evidence import INFINITE_LOG, finite
 from deciban.questions.common.fairness import prior_phrase
 from deciban.questions.sequential.schema import LookAnswer, SequentialAnswer, SequentialRequest
@@ -31,7 +31,7 @@ _CAUTIONS = caveats.CAUTIONS | {
 def answer(request: SequentialRequest) -> SequentialAnswer:
     successes, trials = request.totals()
     spec = request.alternative()
-    prior = priors.resolve(spec)
+    prior, prior_size = assume(spec)
     log_e_values, p_values, lowers, uppers = monitor(
         prior,
         np.array(successes, dtype=float),
@@ -45,25 +45,19 @@ def answer(request: SequentialRequest) -> SequentialAnswer:
         raise priors.impossible_data(f"/looks/{first_impossible}")
 
     needed = -math.log(request.significance_level) - TIE
-    rejected_at = next((index for index, each in enumerate(log_e_values) if each >= needed), None)
+    rejected_at = None
+    if max(log_e_values) >= needed:
+        rejected_at = next(index for index, each in enumerate(log_e_values) if each >= needed)
     warnings = [caveats.NO_DATA] if trials[-1] == 0 else [_PRIOR_RULED_OUT] if last == -math.inf else []
     if rejected_at is not None and last < needed:
         warnings.append(_EVIDENCE_FELL_BACK)
     # A point is a claim to test, and not an estimate for the data to move.
     if spec.type != "point":
-        warnings += caveats.about_weight(trials[-1], effective_sample_size(prior))
-    shown = [finite(min(each, INFINITE_LOG)) for each in log_e_values]
-    looks = list(
-        map(
-            LookAnswer,
-            successes,
-            trials,
-            shown,
-            p_values,
-            map(Interval, lowers, uppers, strict=True),
-            strict=False,
-        )
-    )
+        warnings += caveats.about_weight(trials[-1], prior_size)
+    # Once the data rule a side out they always will, so only a last look that is infinite can follow one that is.
+    shown = [finite(min(each, INFINITE_LOG)) for each in log_e_values] if math.isinf(last) else log_e_values
+    intervals = map(Interval, lowers, uppers, strict=True)
+    looks = list(map(LookAnswer, successes, trials, shown, p_values, intervals, strict=True))
     return SequentialAnswer(
         summary=wording.sentences(
             finding(request, looks, rejected_at),
