@@ -1,25 +1,39 @@
-"""Do the hierarchical intervals of `/pool` cover as often as they say, and do its estimates predict well?
+"""Do the defaults' intervals hold the truth, and their verdicts err, as often as they say?
 
-python -m benchmarks.calibration [--runs 2000] [--holdout FILE.csv]
+python -m benchmarks.calibration [--effort 1] [--only /pool] [--holdout FILE.csv]
 
-Each run draws m, σ, the rates and the counts from the model with its default priors. The holdout file has a
-row for each sample, with its counts `k` of `n` and its later counts `rest_k` of `rest_n`.
+The first table simulates each default on truths that were not drawn from its prior, and the command exits 1 if a
+figure there is past its bound by more than chance. The second draws from the hierarchy's own prior, where coverage
+must be exact. The holdout file has a row for each sample: its counts `k` of `n`, and its later `rest_k` of `rest_n`.
 """
 
 import argparse
 import csv
 import math
+import sys
+import zlib
 from collections import Counter
 from pathlib import Path
 
 import numpy as np
 from scipy import special
 
+from benchmarks.calibration_checks import CHECKS, HELD
 from deciban.questions.pool.answer import answer
 from deciban.questions.pool.schema import PoolRequest
 
 # The number of samples, the most trials in one, and the intervals' level.
 DESIGNS = [(2, 100, 0.95), (10, 100, 0.95), (5, 10**12, 0.95), (5, 1000, 0.5)]
+STANDARD_ERRORS = 3
+
+
+def measure(check, effort):
+    """The check's share, the number of runs, and whether it is within its bound but for chance."""
+    random = np.random.default_rng(zlib.crc32(f"{check.question} {check.truth}".encode()))
+    runs = math.ceil(check.runs * effort)
+    share = float(np.mean([check.run(random) for _ in range(runs)]))
+    excess = check.bound - share if check.measure == HELD else share - check.bound
+    return share, runs, excess <= STANDARD_ERRORS * math.sqrt(check.bound * (1 - check.bound) / runs)
 
 
 def pool(counts, **options):
@@ -58,25 +72,39 @@ def holdout_errors(path):
     return {name: math.sqrt(np.mean((later - rates) ** 2)) for name, rates in estimates.items()}
 
 
+def print_hierarchy_coverage(runs):
+    print("\n| Samples | Trials | Level | Typical rate | A sample's rate | Next sample | Summed counts |")
+    print("|---" * 7 + "|")
+    for size, most_trials, level in DESIGNS:
+        shares = " | ".join(f"{share:.1%}" for share in coverage(size, most_trials, level, runs).values())
+        print(f"| {size} | 5 to {most_trials:,} | {level:.0%} | {shares} |", flush=True)
+
+
 def main():
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("--runs", type=int, default=2000)
+    parser.add_argument("--effort", type=float, default=1, help="multiplies the number of runs")
+    parser.add_argument("--only", default="", help="the start of a question's path")
     parser.add_argument("--holdout", type=Path)
     options = parser.parse_args()
-    for size, most_trials, level in DESIGNS:
-        shares = ", ".join(
-            f"{name} {share:.1%}" for name, share in coverage(size, most_trials, level, options.runs).items()
-        )
-        error = math.sqrt(level * (1 - level) / options.runs)
-        print(
-            f"{size} samples of 5 to {most_trials:,} trials, level {level:.0%} ± {error:.1%}: {shares}",
-            flush=True,
-        )
+    missed = 0
+    print("| Question | Truth | Measure | Found | Bound | Runs |\n|---|---|---|---|---|---|")
+    for check in CHECKS:
+        if check.question.startswith(options.only):
+            share, runs, is_within = measure(check, options.effort)
+            missed += not is_within
+            bound = (
+                f"{'≥' if check.measure == HELD else '≤'} {check.bound:.0%}{'' if is_within else ' MISSED'}"
+            )
+            cells = f"`{check.question}`", check.truth, check.measure, f"{share:.1%}", bound, f"{runs:,}"
+            print(f"| {' | '.join(cells)} |", flush=True)
+    if "/pool".startswith(options.only):
+        print_hierarchy_coverage(math.ceil(2000 * options.effort))
     if options.holdout:
         print(", ".join(f"{name} {error:.4f}" for name, error in holdout_errors(options.holdout).items()))
+    return int(missed > 0)
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

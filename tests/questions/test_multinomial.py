@@ -2,8 +2,11 @@ import math
 import random
 
 import mpmath
+import numpy as np
 import pytest
 from scipy import stats
+
+from deciban.operations import OPERATIONS
 
 
 def exact_log_factor(counts, expected, concentration=None, dirichlet=None):
@@ -190,3 +193,55 @@ def test_a_long_batch_equals_its_single_answers(ask):
     assert ask("/multinomial/batch", {"counts": rows})["log_bayes_factor"] == [
         singles[tuple(row)] for row in rows
     ]
+
+
+def test_each_share_is_estimated_against_the_rest(ask):
+    categories = ask("/multinomial", {"counts": [90, 10, *[0] * 18]})["categories"]
+    assert [each["mean"] for each in categories] == pytest.approx(
+        [(n + 0.1) / 102 for n in [90, 10, *[0] * 18]]
+    )
+    assert list(categories[0]["equal_tailed_interval"].values()) == pytest.approx(
+        stats.beta(91, 11).interval(0.95)
+    )
+    empty, full = (
+        each["equal_tailed_interval"] for each in ask("/multinomial", {"counts": [0, 9]})["categories"]
+    )
+    assert (empty["lower"], empty["upper"]) == (0, pytest.approx(1 - 0.025**0.1))
+    assert (full["lower"], full["upper"]) == (pytest.approx(0.025**0.1), 1)
+
+
+@pytest.mark.parametrize("alternative", [{}, {"concentration": 30}])
+def test_each_row_may_expect_its_own_shares(ask, alternative):
+    rng = random.Random(3)
+    expected = [[rng.choice([1, 2, 0.25]) for _ in range(rng.randint(2, 3))] for _ in range(40)]
+    counts = [[rng.randrange(200) for _ in weights] for weights in expected]
+    answer = ask("/multinomial/batch", {"counts": counts, "expected": expected, **alternative})
+    exact = [exact_log_factor(*row, **alternative) for row in zip(counts, expected, strict=True)]
+    assert answer["log_bayes_factor"] == pytest.approx(exact, rel=1e-10, abs=1e-10)
+
+
+def test_bad_weights_fail_their_row_alone(ask):
+    expected = [[0, 0], [1, -1], [1, None], None, [1, 1, 1], [1, 0]]
+    answer = ask("/multinomial/batch", {"counts": [[5, 1]] * 6, "expected": expected})
+    assert [error["code"] for error in answer["errors"]] == [*["bad_expected"] * 3, "missing", "wrong_length"]
+    assert answer["log_bayes_factor"][-1] == 1e308
+
+
+@pytest.mark.parametrize(("expected", "pointer"), [([1, -1], "/expected/1"), ([[1, 1], [1, 1]], "/expected")])
+def test_weights_that_fit_no_row_are_refused(refuse, expected, pointer):
+    assert (
+        refuse("/multinomial/batch", {"counts": [[5, 1]], "expected": expected})["errors"][0]["pointer"]
+        == pointer
+    )
+
+
+def test_counts_in_quotes_and_arrays_give_the_same_batch(ask):
+    counts, expected = [[90, 10], [45, 55]], [[1, 1], [9, 1]]
+    plain = ask("/multinomial/batch", {"counts": counts, "expected": expected})
+    assert ask("/multinomial/batch", {"counts": [["90", "10"], ["45", "55"]], "expected": expected}) == plain
+    operation, arrays = (
+        OPERATIONS["/multinomial/batch"],
+        {"counts": np.array(counts), "expected": np.array(expected)},
+    )
+    answer = operation.answer(operation.read(b'{"counts": [], "expected": []}', arrays))
+    assert answer.log_bayes_factor.tolist() == plain["log_bayes_factor"]

@@ -1,7 +1,13 @@
 """Summaries and warnings say what is true of the case."""
 
+import re
+
 import pytest
 
+import deciban
+from deciban.catalogue import QUESTIONS
+from deciban.questions.common import wording
+from tests.hard_inputs import seeded
 from tests.priors import UNIFORM, codes, hypotheses, mixture, point
 
 
@@ -60,3 +66,46 @@ def test_arms_that_neither_model_allows_have_no_evidence(ask):
 def test_a_field_in_the_query_is_refused(service):
     response = service.post("/posterior?level=0.5", counts(8, 10))
     assert (response.status_code, response.json()["code"]) == (422, "invalid_query")
+
+
+@pytest.mark.parametrize(
+    ("mean", "lower", "upper", "written"),
+    [
+        (0.75, 0.482, 0.94, "75.0% (95% credible interval 48.2% to 94.0%)"),
+        (0.5077, 0.5038, 0.5116, "50.77% (95% credible interval 50.38% to 51.16%)"),
+        (6.9e-5, 1.7e-5, 1.57e-4, "0.0069% (95% credible interval 0.0017% to 0.016%)"),
+        (0.99989, 0.9995, 0.999987, "99.989% (95% credible interval 99.950% to 99.9987%)"),
+        (0.02, 1e-30, 0.12, "2.0% (95% credible interval 0% to 12.0%)"),
+        (4e-12, 1.09e-12, 8.77e-12, "4.00e-12 (95% credible interval 1.09e-12 to 8.77e-12)"),
+    ],
+)
+def test_a_rate_keeps_the_digits_that_matter(mean, lower, upper, written):
+    assert wording.estimate(mean, lower, upper, 0.95) == written
+
+
+@seeded(60)
+def test_a_summary_never_says_that_the_data_favour_the_other_side_of_its_claim(rng):
+    trials, lower = rng.randint(1, 200), rng.uniform(0, 0.9)
+    fair = {"lower": rng.choice([0, lower]), "upper": lower + 10 ** rng.uniform(-3, -1)}
+    answer = deciban.bias_probability(round(lower * trials), trials, fair_interval=fair, threshold=0.9)
+    agrees = (answer.probability_biased > 0.5) == (answer.evidence.favors == "biased")
+    assert ("favour that" in answer.summary, "point the other way" in answer.summary) == (agrees, not agrees)
+    assert answer.summary.startswith(f"The verdict is {answer.verdict}:")
+
+
+def test_looks_are_counted_from_one(ask):
+    answer = ask("/sequential", {"looks": [counts(5, 10), counts(30, 30)], "counting": "incremental"})
+    assert answer["rejected_at"] == 1
+    assert answer["summary"].startswith("You may stop: a rate of 50% was rejected at the 5% level at look 2")
+
+
+@pytest.mark.parametrize(
+    "name", ["posterior", "bias_probability", "pool", "model_comparison", "plan", "sequential", "multinomial"]
+)
+def test_an_examples_note_quotes_its_answer(ask, name):
+    question = QUESTIONS[name]
+    for example in question.single.examples.values():
+        summary = ask(question.path, example["value"])["summary"]
+        assert len(re.findall(r"\.(?: |$)", summary)) <= 3
+        figures = re.findall(r"\d+\.\d+%?|(?<=takes )\d+|look \d+", example["description"])
+        assert [figure for figure in figures if figure not in summary] == [], summary
