@@ -58,7 +58,8 @@ def test_a_lead_that_leans_on_the_prior(ask, body, phrase):
 
 
 def test_arms_that_neither_model_allows_have_no_evidence(ask):
-    body = {"a": counts(0, 10), "b": counts(10, 10), "prior": mixture((1, point(0)), (1, point(1)))}
+    prior = mixture((1, point(0)), (1, point(1)))
+    body = {"a": counts(0, 10, prior=prior), "b": counts(10, 10, prior=prior)}
     answer = ask("/compare", body)
     assert (answer["probability_b_greater"], answer["evidence"]) == (1, None)
 

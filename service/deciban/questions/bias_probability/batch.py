@@ -44,17 +44,17 @@ def answer_batch(request: BiasProbabilityBatchRequest) -> BiasProbabilityBatchAn
         learned.for_every_row(columns) if learned else columns
     )
 
+    warnings = about_weight(rows.trials, prior_size)
     if learned:
         share = f"{wording.percent(before.prior_biased)} of their rates {region(fair, 'biased')}"
         assumptions = f"The prior was learned from all the rows, and puts {share}."
     else:
         words = prior_in_words(request, spec, is_default=request.prior is None)
-        assumptions = each_alone(f"{words} and that a rate {region(fair, 'fair')} is fair")
+        assumptions = each_alone(f"{words} and that a rate {region(fair, 'fair')} is fair", warnings)
         if request.threshold and rows.count >= _MANY_VERDICTS:
             assumptions += _BY_CHANCE
         if request.threshold and request.prior is None and request.has_off_centre_limit():
             _withhold_unless_classical(request, rows, outcomes)
-    warnings = about_weight(rows.trials, prior_size)
     answer = BiasProbabilityBatchAnswer(
         **heading(
             rows.count,

@@ -3,10 +3,10 @@
 import numpy as np
 
 from deciban.core.jit import Column, Table
+from deciban.core.learning import Part, learn
 from deciban.errors import RefusalError
 from deciban.questions.common.rows import Rows
 from deciban.schemas.priors import BetaPrior, MixtureComponent, MixturePrior, PointPrior
-lazy from deciban.core.learning import Part, learn
 
 _LEAST_PARTS, _MOST_PARTS = 6, 16
 

@@ -93,8 +93,9 @@ def heading(
     )
 
 
-def each_alone(assumption: str) -> str:
-    return f"Each row was judged alone, assuming {assumption}."
+def each_alone(assumption: str, warnings: Sequence[Caveat] = ()) -> str:
+    caution = caveats.caution(warnings, {"prior_dominates": "; in some rows the prior outweighs the data"})
+    return f"Each row was judged alone, assuming {assumption}{caution}."
 
 
 def column(values: Any) -> NumberColumn:

@@ -81,14 +81,14 @@ def answer_batch(request: ModelComparisonBatchRequest) -> ModelComparisonBatchAn
     before = comparison.compare(*rivals.contest, 0, 0)[2][:, 0].tolist()
     probabilities, factors = comparison.compare_rows(*rivals.contest, rows.successes, rows.trials)
     errors = rows.errors(probabilities[0])
-    assumptions = each_alone(f"that one of the {len(before)} hypotheses holds")
+    warnings = about_weight(rows.trials, *rivals.heaviest)
+    assumptions = each_alone(one_of(request.hypotheses), warnings)
     columns = [
         HypothesisColumns(
             each.name, each.prior, before[index], column(probabilities[index]), factor_column(factors[index])
         )
         for index, each in enumerate(request.hypotheses)
     ]
-    warnings = about_weight(rows.trials, *rivals.heaviest)
     return ModelComparisonBatchAnswer(
         **heading(rows.count, errors, assumptions, warnings), hypotheses=columns
     )

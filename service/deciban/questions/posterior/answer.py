@@ -82,6 +82,7 @@ def answer_batch(request: PosteriorBatchRequest) -> PosteriorBatchAnswer:
         spec = learned.spec
     (prior, prior_size), scored = assume(spec), learned or rows
     columns = estimate_rows(prior, scored.successes, scored.trials, request.level)
+    warnings = about_weight(rows.trials, prior_size)
     if learned:
         columns = learned.for_every_row(columns)
         assumptions = (
@@ -89,9 +90,8 @@ def answer_batch(request: PosteriorBatchRequest) -> PosteriorBatchAnswer:
             f"(on average {wording.rate(moments(prior)[0])})."
         )
     else:
-        assumptions = each_alone(wording.prior(spec))
+        assumptions = each_alone(wording.prior(spec), warnings)
     mean, median, sd, lower, upper = map(column, columns)
-    warnings = about_weight(rows.trials, prior_size)
     return PosteriorBatchAnswer(
         **heading(rows.count, rows.errors(columns[0]), assumptions, warnings),
         mean=mean,
