@@ -101,7 +101,11 @@ def texts(service):
         ("multinomial", {"counts": [0, 0, 5], "expected": [1, 1, 0]}, ["The shares are not as expected"]),
         ("multinomial", {"counts": [0, 0]}, ["favour neither side"]),
         # Beta(2, 1) exceeds Beta(1, 2) with probability 5/6.
-        ("compare", {"a": counts(1, 1), "b": counts(0, 1)}, ["a's rate is the higher: 83.3%"]),
+        (
+            "compare",
+            {"a": counts(1, 1, prior={"type": "uniform"}), "b": counts(0, 1)},
+            ["a's rate is the higher: 83.3%"],
+        ),
         ("compare", {"a": counts(3, 10), "b": counts(4 * 10**11, 10**12)}, ["Rate of a", "Rate of b"]),
         # P(Beta(3, 1) > ½) = 7/8.
         (

@@ -6,20 +6,15 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from deciban.questions.bias_probability import answer as bias_probability
-from deciban.questions.bias_probability import picture as bias_probability_picture
+from deciban.questions.bias_probability import answer as bias_probability, picture as bias_probability_picture
 from deciban.questions.bias_probability.schema import BiasProbabilityRequest
-from deciban.questions.compare import answer as compare
-from deciban.questions.compare import picture as compare_picture
+from deciban.questions.compare import answer as compare, picture as compare_picture
 from deciban.questions.compare.schema import CompareRequest
-from deciban.questions.compare_paired import answer as compare_paired
-from deciban.questions.compare_paired import picture as compare_paired_picture
+from deciban.questions.compare_paired import answer as compare_paired, picture as compare_paired_picture
 from deciban.questions.compare_paired.schema import PairedRequest
-from deciban.questions.model_comparison import answer as model_comparison
-from deciban.questions.model_comparison import picture as model_comparison_picture
+from deciban.questions.model_comparison import answer as model_comparison, picture as model_comparison_picture
 from deciban.questions.model_comparison.schema import ModelComparisonRequest
-from deciban.questions.posterior import answer as posterior
-from deciban.questions.posterior import picture as posterior_picture
+from deciban.questions.posterior import answer as posterior, picture as posterior_picture
 from deciban.questions.posterior.schema import PosteriorRequest
 
 SPIKE_AND_SLAB = {
@@ -85,12 +80,18 @@ def difference(**body):
 
 
 def test_two_uniform_rates_differ_by_a_triangle():
-    shape = difference(a={"successes": 0, "trials": 0}, b={"successes": 0, "trials": 0})
+    shape = difference(
+        a={"successes": 0, "trials": 0, "prior": {"type": "uniform"}}, b={"successes": 0, "trials": 0}
+    )
     assert shape.densities == pytest.approx(1 - abs(shape.values), abs=1e-6)
 
 
 def test_two_point_masses_make_one_in_the_difference():
-    shape = difference(a={"successes": 0, "trials": 0}, b={"successes": 0, "trials": 0}, prior=SPIKE_AND_SLAB)
+    shape = difference(
+        a={"successes": 0, "trials": 0, "prior": SPIKE_AND_SLAB},
+        b={"successes": 0, "trials": 0},
+        prior=SPIKE_AND_SLAB,
+    )
     assert shape.point_masses == {0: pytest.approx(0.25)}
     assert mass(shape) == pytest.approx(1, abs=1e-3)
 

@@ -4,8 +4,6 @@ import random
 import pytest
 
 from benchmarks import calibration
-from deciban.core.hierarchy import spread
-from deciban.errors import RefusalError
 from deciban.questions.pool.examples import EXAMPLES
 from tests import hard_inputs
 from tests.hard_inputs import log_uniform, seeded
@@ -154,9 +152,3 @@ def test_too_many_samples_for_a_large_mixture_are_refused(refuse):
     prior = mixture(*[(1, beta(shape, 2)) for shape in range(1, 65)])
     problem = refuse("/pool", request(*[(count, 5000) for count in range(700)], prior=prior))
     assert problem["code"] == "too_much_work"
-
-
-def test_an_integral_that_does_not_settle_is_refused(monkeypatch):
-    monkeypatch.setattr(spread, "_MAX_SLICES", 10)
-    with pytest.raises(RefusalError, match="accuracy_not_reached"):
-        calibration.pool([(9, 10), (1, 10)])

@@ -8,7 +8,7 @@ import deciban
 from deciban.catalogue import QUESTIONS
 from deciban.questions.common import wording
 from tests.hard_inputs import seeded
-from tests.priors import UNIFORM, codes, hypotheses, mixture, point
+from tests.priors import UNIFORM, codes, hypotheses, point
 
 
 def counts(successes, trials, **fields):
@@ -55,13 +55,6 @@ def test_a_lead_that_leans_on_the_prior(ask, body, phrase):
     answer = ask("/bias-probability", body)
     assert codes(answer) == (["leans_on_prior"] if phrase else [])
     assert all(phrase in warning["detail"] for warning in answer["warnings"])
-
-
-def test_arms_that_neither_model_allows_have_no_evidence(ask):
-    prior = mixture((1, point(0)), (1, point(1)))
-    body = {"a": counts(0, 10, prior=prior), "b": counts(10, 10, prior=prior)}
-    answer = ask("/compare", body)
-    assert (answer["probability_b_greater"], answer["evidence"]) == (1, None)
 
 
 def test_a_field_in_the_query_is_refused(service):

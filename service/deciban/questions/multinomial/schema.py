@@ -35,11 +35,13 @@ def _form(expected: object) -> str:
     is_per_row = isinstance(expected, list) and (
         not expected or any(isinstance(row, list) for row in expected)
     )
-    return "per_row" if is_per_row else "shared"
+    return "Per row" if is_per_row else "Shared"
 
 
 BatchWeights = Annotated[
-    Annotated[Weights, Tag("shared")] | Annotated[RaggedCells, Tag("per_row")], Discriminator(_form)
+    Annotated[Weights, Field(title="Shared"), Tag("Shared")]
+    | Annotated[RaggedCells, Field(title="Per row"), Tag("Per row")],
+    Discriminator(_form),
 ]
 
 

@@ -3,16 +3,18 @@
 import math
 from collections.abc import Sequence
 
+from deciban.core.beta_mixture import fit_beta_mixture
 from deciban.core.evidence import TIE
-from deciban.core.hierarchy.model import Hierarchy
-from deciban.core.priors import build
+from deciban.core.hierarchy.model import MAX_RANKED, Hierarchy
 from deciban.core.priors.component import Prior
 from deciban.questions.common import caveats
-from deciban.questions.common.evidence import evidence
+from deciban.questions.common.assumed import FLAT
+from deciban.questions.common.evidence import evidence, finite
 from deciban.questions.common.fairness import Judgement, Withholding
-from deciban.questions.pool.schema import PoolAnswer, PoolRequest, RateEstimate
+from deciban.questions.pool.schema import NextSamplePrior, PoolAnswer, PoolRequest, RateEstimate
 from deciban.questions.pool.summed import Headline
 from deciban.schemas.answers import Caveat, Interval
+from deciban.schemas.priors import BetaPrior, MixtureComponent, MixturePrior
 
 LOG_FACTOR_TO_DIFFER = math.log(3) - TIE
 _LOG_FACTOR_TO_WARN = math.log(2)
@@ -42,7 +44,8 @@ class OwnRates:
         self._request, self._counts = request, counts
         self._hierarchy = self._fit(prior)
         self._log_factor = self._hierarchy.log_heterogeneity()
-        self._found = found = self._hierarchy.estimates(request.level)
+        fair = request.fair_interval
+        self._found = found = self._hierarchy.estimates(fair=(fair.lower, fair.upper))
         self._typical = RateEstimate(
             found.typical.mean, found.median, Interval(found.typical.lower, found.typical.upper)
         )
@@ -51,7 +54,7 @@ class OwnRates:
         request, fair, log_marginal = self._request, self._request.fair_interval, summed.log_marginal
         # A prior that the summed counts contradict may still suit the typical rate, so weigh it again.
         if (trials := sum(size for _, size in self._counts)) and caveats.about_data(trials, log_marginal):
-            log_marginal += self._log_factor - self._fit(build.beta(1.0, 1.0)).log_heterogeneity()
+            log_marginal += self._log_factor - self._fit(FLAT.prior).log_heterogeneity()
         return Headline(
             self._typical, Judgement(request, *self._hierarchy.bias(fair.lower, fair.upper)), log_marginal
         )
@@ -79,8 +82,27 @@ class OwnRates:
             pooled.heterogeneity = evidence(self._log_factor, "different", "same", request.evidence_scale)
         pooled.typical_rate, pooled.logit_sd = self._typical, found.logit_sd
         pooled.next_sample_interval = Interval(found.next_sample.lower, found.next_sample.upper)
-        for sample, own in zip(pooled.samples, found.samples, strict=True):
+        assert found.probability_biased is not None
+        for sample, own, biased in zip(pooled.samples, found.samples, found.probability_biased, strict=True):
             sample.shrunken_mean, sample.shrunken_interval = own.mean, Interval(own.lower, own.upper)
+            sample.shrunken_probability_biased = biased
+        if len(pooled.samples) <= MAX_RANKED:
+            ranks = self._hierarchy.ranks()
+            for sample, highest, lowest in zip(pooled.samples, ranks.highest, ranks.lowest, strict=True):
+                sample.probability_highest, sample.probability_lowest = highest, lowest
+        if request.include:
+            pooled.next_sample_prior = self._next_sample_prior()
+
+    def _next_sample_prior(self) -> NextSamplePrior:
+        fit = fit_beta_mixture(self._hierarchy.next_sample_cdf, robust_weight=self._request.robust_weight)
+        components = [
+            MixtureComponent(weight=weight, prior=BetaPrior(type="beta", alpha=alpha, beta=beta))
+            for weight, alpha, beta in zip(fit.weights, fit.alphas, fit.betas, strict=True)
+        ]
+        prior = MixturePrior(type="mixture", components=components)
+        return NextSamplePrior(
+            prior, finite(fit.effective_sample_size), fit.largest_error, self._request.robust_weight
+        )
 
     def _fit(self, prior: Prior) -> Hierarchy:
-        return Hierarchy(prior, self._counts, self._request.logit_sd_scale)
+        return Hierarchy(prior, self._counts, self._request.logit_sd_scale, self._request.level)

@@ -2,7 +2,7 @@
 
 from deciban.questions.common import caveats, fairness, wording
 from deciban.questions.pool.hierarchy import LOG_FACTOR_TO_DIFFER
-from deciban.questions.pool.schema import PoolAnswer, PoolRequest
+from deciban.questions.pool.schema import NextSamplePrior, PoolAnswer, PoolRequest
 
 
 def summary(request: PoolRequest, answer: PoolAnswer, judged: fairness.Judgement) -> str:
@@ -17,6 +17,8 @@ def summary(request: PoolRequest, answer: PoolAnswer, judged: fairness.Judgement
     else:
         middle = _differences(answer) if answer.heterogeneity else ""
     basis, caution = _basis(request, answer, judged), caveats.caution(answer.warnings)
+    if answer.next_sample_prior:
+        middle = "; ".join(filter(None, [middle, _next_sample(answer.next_sample_prior)]))
     if is_about_bias and judged.evidence and judged.evidence.favors not in (None, judged.leader):
         caution = "that probability comes from the prior, since the data point the other way"
     return wording.sentences(lead, middle, f"{basis}; {caution}" if caution else basis)
@@ -38,10 +40,8 @@ def _differences(answer: PoolAnswer) -> str:
         if -log_factor >= LOG_FACTOR_TO_DIFFER:
             return f"{subject} look alike, by {wording.factor(log_factor)} to 1"
         return f"it is not clear whether {subject} share one rate"
-    place = max(
-        range(len(samples)),
-        key=lambda index: samples[index].probability_highest or samples[index].shrunken_mean,
-    )
+    standings = [(each.probability_highest or 0.0, each.shrunken_mean) for each in samples]
+    place = standings.index(max(standings))
     top = samples[place]
     name = f"'{top.label}'" if top.label else f"sample {place + 1:,}"
     standing = (
@@ -50,6 +50,13 @@ def _differences(answer: PoolAnswer) -> str:
         else f"is {wording.percent(top.probability_highest)} likely to be the highest"
     )
     return f"{subject} differ, and {name} ({wording.counts(top.successes, top.trials)}) {standing}"
+
+
+def _next_sample(fitted: NextSamplePrior) -> str:
+    size = fitted.effective_sample_size
+    return "the next sample's prior " + (
+        f"is worth about {wording.amount(size)} trials" if size else "is included"
+    )
 
 
 def _basis(request: PoolRequest, answer: PoolAnswer, judged: fairness.Judgement) -> str:
