@@ -1,189 +1,165 @@
-"""The costliest accepted requests: time and peak memory under a memory cap, and what they do to small requests.
+"""Each question's estimate of its cost against the measured cost, and the service's peak memory.
 
-python -m benchmarks.limits [PATH...]
+python -m benchmarks.limits [estimates] [costliest] [memory] [--paths PATH...]
 
-Each request goes to a new server. Needs Linux and wrk.
+estimates   Examples, with other priors and with extreme numbers, in this process.
+costliest   The largest accepted requests, through a real server.
+memory      Bodies made to cost memory, two at a time, through a real server.
 """
 
+import argparse
+import contextlib
 import json
 import random
-import re
-import resource
 import statistics
 import sys
 import time
-from pathlib import Path
+from concurrent.futures import ThreadPoolExecutor, wait
 
-from deciban.core.hierarchy.model import MAX_WORK as HIERARCHY_WORK
-from deciban.schemas import (
-    batch,
-    bias_probability,
-    model_comparison,
-    multinomial,
-    plan,
-    pool,
-    posterior,
-    priors,
-    sequential,
-)
-from tests.harness import Load, Server, cpu_seconds
+from benchmarks.costly import COSTLY, PRIORS, greedy_bodies
+from deciban.api.job import check_work
+from deciban.api.lanes import LOOP_SECONDS
+from deciban.api.settings import MEBIBYTE, Settings
+from deciban.operations import OPERATIONS
+from deciban.problems import ProblemError
+from tests.api.extremes import extreme_request
+from tests.harness import Server, cpu_seconds
 
-ADDRESS_SPACE_BYTES = 2 * 2**30
-LATENCY_SECONDS = 5
-MOST_TRIALS = 10**15
-COMPONENTS = priors.MAX_COMPONENTS
-MIXTURE_EFFORT = COMPONENTS * priors.QUADRATURE_EFFORT
-
-draw = random.Random(0)
+SETTINGS = Settings()
+MOST_BYTES = 1536 * MEBIBYTE
+TOLERANCE = 3
+"""A cost may be this many times its estimate."""
+START_SECONDS = 1.5
+"""What a compute process takes to start and to load a question, which is no part of an estimate."""
+EXTREME_REQUESTS = 40
 
 
-def quadrature_prior(components=COMPONENTS):
-    """The dearest kind of prior: truncated logit-normals, none like another."""
-    parts = [
-        {
-            "type": "logit_normal",
-            "center": draw.uniform(0.1, 0.9),
-            "scale": draw.uniform(0.1, 3),
-            "lower": 0.01,
-        }
-        for _ in range(components)
-    ]
-    return {"type": "mixture", "components": [{"weight": 1, "prior": part} for part in parts]}
+def encoded(body):
+    return body if isinstance(body, bytes) else json.dumps(body, separators=(",", ":")).encode()
 
 
-def hypotheses(count, components):
-    others = [{"name": f"h{index}", "prior": quadrature_prior(components)} for index in range(1, count)]
-    return [{"name": "point", "prior": {"type": "point", "value": 0.5}}, *others]
+def estimate(path, content):
+    """Its estimated seconds, or None if the service would refuse it at once."""
+    with contextlib.suppress(ProblemError):
+        seconds = OPERATIONS[path].seconds(OPERATIONS[path].parse(content, b""))
+        check_work(seconds, SETTINGS)
+        return seconds if len(content) <= SETTINGS.max_body_bytes else None
 
 
-def samples(count, most=MOST_TRIALS):
-    """Counts of every size up to `most`."""
-    trials = [int(most ** draw.random()) for _ in range(count)]
-    return [{"successes": draw.randint(0, each), "trials": each} for each in trials]
+def cost_here(path, content):
+    """The lesser of two runs, since the first may load the question."""
+    costs, operation = [], OPERATIONS[path]
+    for _ in range(2):
+        started = time.process_time()
+        with contextlib.suppress(ProblemError):
+            operation.respond(operation.parse(content, b""))
+        costs.append(time.process_time() - started)
+    return min(costs)
 
 
-def columns(count):
-    rows = samples(count)
-    return {name: [row[name] for row in rows] for name in ("successes", "trials")}
+def variations(path):
+    form, draw = OPERATIONS[path].form, random.Random(0)
+    examples = [each["value"] for each in form.examples.values()]
+    if path.endswith(("/plot", "/report")):
+        return examples[:1]
+    priors = PRIORS if "prior" in form.request.model_fields else []
+    extremes = [extreme_request(draw, form, draw.choice(examples)) for _ in range(EXTREME_REQUESTS)]
+    return [*examples, *(examples[0] | {"prior": prior} for prior in priors), *extremes]
 
 
-def costliest():
-    """The path, a description and the body of each request. Most paths have one by size and one by prior."""
-    counts = {"successes": 30, "trials": 100}
-    dear = {"prior": quadrature_prior()}
-    rates = [draw.random() for _ in range(posterior.MAX_LIST_LENGTH)]
-    options = {"tails": rates, "future_trials": 10_000, "density_points": 2000, "support_factor": 1}
-    quantiles = rates[: posterior.MAX_QUANTILE_WORK // MIXTURE_EFFORT]
-    yield "/posterior", "dearest prior, every option", counts | dear | options | {"quantiles": quantiles}
-    yield "/bias-probability", "dearest prior", counts | dear
-
-    agreeing = [
-        {"successes": 3000 + index // 4, "trials": 10_000 + index} for index in range(pool.MAX_SAMPLES)
-    ]
-    body = {"samples": agreeing, "model": "hierarchical", "prior": quadrature_prior(4)}
-    yield "/pool", describe(len(agreeing), "alike samples, 4 components"), body
-    for count, prior in [(pool.MAX_SAMPLES, {}), (HIERARCHY_WORK // COMPONENTS - 1, dear)]:
-        body = {"samples": samples(count, MOST_TRIALS // count), "model": "hierarchical"} | prior
-        yield "/pool", describe(count, "samples", prior), body
-
-    most = model_comparison.MAX_HYPOTHESES
-    many = hypotheses(most, model_comparison.MAX_COMPONENTS_IN_ALL // most)
-    include = ["deviance", "sensitivity", "p_value"]
-    yield (
-        "/model-comparison",
-        "most components, every option",
-        counts | {"hypotheses": many, "include": include},
-    )
-
-    rivals = [{"name": name, "prior": quadrature_prior()} for name in "ab"]
-    body = {"hypotheses": rivals, "additional_trials": 100, "curve_points": plan.MAX_CURVE_POINTS}
-    yield "/plan", "dearest priors, longest curve", body
-    yield "/plan", "slowest search, longest curve", {"power": 0.995, "curve_points": plan.MAX_CURVE_POINTS}
-
-    for count, prior in [(sequential.MAX_LOOKS, {}), (sequential.MAX_WORK // MIXTURE_EFFORT, dear)]:
-        body = {"looks": samples(count, MOST_TRIALS // count), "counting": "incremental"} | prior
-        yield "/sequential", describe(count, "looks", prior), body
-
-    categories = [row["trials"] for row in samples(multinomial.MAX_CATEGORIES, 10**11)]
-    yield "/multinomial", describe(len(categories), "categories"), {"counts": categories}
-    yield "/compare", "dearest prior", {"a": counts, "b": {"successes": 4, "trials": 10}} | dear
-    yield (
-        "/compare/paired",
-        "10^15 items",
-        dict.fromkeys(["both", "only_a", "only_b", "neither"], 10**15 // 4),
-    )
-
-    for path, work in [
-        ("/posterior/batch", posterior.MAX_MIXTURE_BATCH_WORK),
-        ("/bias-probability/batch", bias_probability.MAX_BATCH_WORK),
-    ]:
-        for count, prior in [(batch.MAX_ROWS, {}), (work // MIXTURE_EFFORT, dear)]:
-            yield path, describe(count, "rows", prior), columns(count) | prior
-    rare = {"successes": [0] * batch.MAX_ROWS, "trials": list(range(batch.MAX_ROWS))}
-    wide = {"prior": {"type": "logistic", "scale": priors.WIDE_SCALE}}
-    yield "/posterior/batch", describe(batch.MAX_ROWS, "rows of no successes, logistic prior"), rare | wide
-    bad = {"successes": [-1] * batch.MAX_ROWS, "trials": [1] * batch.MAX_ROWS}
-    yield "/bias-probability/batch", describe(batch.MAX_ROWS, "bad rows"), bad
-
-    count = model_comparison.MAX_BATCH_CELLS // batch.MAX_ROWS
-    betas = [{"name": f"h{i}", "prior": {"type": "beta", "alpha": i + 1, "beta": 2}} for i in range(count)]
-    body = columns(batch.MAX_ROWS) | {"hypotheses": betas}
-    yield "/model-comparison/batch", describe(batch.MAX_ROWS, f"rows, {count} hypotheses"), body
-    count = model_comparison.MAX_BATCH_WORK // (MIXTURE_EFFORT + 1)
-    body = columns(count) | {"hypotheses": hypotheses(2, COMPONENTS)}
-    yield "/model-comparison/batch", describe(count, "rows", dear), body
-
-    dice = [[draw.randrange(10**6) for _ in range(6)] for _ in range(batch.MAX_ROWS)]
-    yield "/multinomial/batch", describe(len(dice), "rows of 6"), {"counts": dice}
+def estimates(paths):
+    print("| Path | Requests | Cost over estimate: median | Highest | Longest on the event loop, ms |")
+    print("|---|--:|--:|--:|--:|")
+    faults = []
+    for path in (path for path in paths if OPERATIONS[path].form):
+        contents = map(encoded, variations(path))
+        runs = [(cost_here(path, each), guess, each) for each in contents if (guess := estimate(path, each))]
+        # Within the loop's allowance, an error in the estimate changes nothing.
+        highest, cost, content = max(
+            (cost / max(guess, LOOP_SECONDS), cost, each) for cost, guess, each in runs
+        )
+        median = statistics.median(cost / guess for cost, guess, _ in runs)
+        on_loop = max((cost for cost, guess, _ in runs if guess <= LOOP_SECONDS), default=0)
+        print(f"| `{path}` | {len(runs)} | {median:.2f} | {highest:.1f} | {on_loop * 1000:.1f} |", flush=True)
+        if highest > TOLERANCE:
+            faults.append(
+                f"{path} took {cost:.2g} s, estimated at {estimate(path, content):.2g}: {content[:500]}"
+            )
+    return faults
 
 
-def describe(count, things, prior=None):
-    return f"{count:,} {things}" + (", dearest prior" if prior else "")
+def largest_accepted(path, build, most):
+    """Within a tenth."""
+    size = most
+    while size > 1 and estimate(path, encoded(build(size))) is None:
+        size = int(size * 0.5)
+    while size * 1.1 < most and estimate(path, encoded(build(larger := int(size * 1.1) + 1))) is not None:
+        size = larger
+    return size
 
 
-def peak_mebibytes(process):
-    return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1]) // 1024
+def peak_while(server, work):
+    """What `work()` returns, and the most that all the server's processes held together meanwhile."""
+    with ThreadPoolExecutor(1) as thread:
+        running, peak = thread.submit(work), 0
+        while wait([running], timeout=0.02).not_done:
+            peak = max(peak, server.resident_bytes())
+    return running.result(), max(peak, server.resident_bytes())
 
 
-def measure(path, description, content):
+def costliest(paths):
+    print("| Path | Request | Estimate, s | CPU, s | Peak MiB of the service |\n|---|---|--:|--:|--:|")
+    faults = []
     with Server() as server:
-        server.process.rlimit(resource.RLIMIT_AS, (ADDRESS_SPACE_BYTES, ADDRESS_SPACE_BYTES))
-        before = cpu_seconds(server)
-        response = server.client.post(path, content=content)
-        seconds, peak = cpu_seconds(server) - before, max(map(peak_mebibytes, server.family()))
-    outcome = "" if response.is_success else f" {response.status_code}: {response.json()['detail']}"
-    print(f"| `{path}` | {description} | {seconds:.2f} | {peak} |{outcome}", flush=True)
-    return response.is_success
+        for path, description, most, build in (each for each in COSTLY if each[0] in paths):
+            size = largest_accepted(path, build, most)
+            while True:
+                content, before = encoded(build(size)), cpu_seconds(server)
+                response, peak = peak_while(server, lambda: server.client.post(path, content=content))  # noqa: B023
+                # Some limits are known only to the answer.
+                if response.status_code not in (413, 422) or size < 2:
+                    break
+                size //= 2
+            cost, guess = cpu_seconds(server) - before, estimate(path, content) or 0
+            row = (
+                f"| `{path}` | {description.format(f'{size:,}')} | {guess:.2f} | {cost:.2f} | {peak >> 20} |"
+            )
+            print(row, flush=True)
+            is_late = cost > min(TOLERANCE * guess + START_SECONDS, SETTINGS.compute_seconds / 2)
+            if is_late or peak > MOST_BYTES or not response.is_success:
+                faults.append(f"{row} {response.status_code} {response.text[:200] * response.is_error}")
+    return faults
 
 
-def measure_small_requests_beside_batches():
-    content, durations = json.dumps(columns(100_000)), []
-    with Server() as server:
-        small = [("/bias-probability", sample) for sample in samples(100)]
-        load = Load(server.url, small, seconds=LATENCY_SECONDS, connections=1)
-        while load.process.poll() is None:
-            started = time.perf_counter()
-            server.client.post("/bias-probability/batch", content=content).raise_for_status()
-            durations.append(time.perf_counter() - started)
-    batch_ms, small_ms = statistics.median(durations) * 1000, load.result()["p99_ms"]
-    print(
-        f"\nA 100,000-row batch takes {batch_ms:.0f} ms. Beside it, small requests' p99 is {small_ms:.1f} ms."
-    )
-    return small_ms < batch_ms / 10
+def memory(paths):
+    print("| Path | Two at once of | Statuses | Peak MiB of the service |\n|---|---|---|--:|")
+    faults = []
+    with Server() as server, ThreadPoolExecutor(2) as threads:
+        print(f"| | Nothing | | {server.resident_bytes() >> 20} |")
+        for path, description, content in (each for each in greedy_bodies() if each[0] in paths):
+            sent = [threads.submit(server.client.post, path, content=content) for _ in range(2)]
+            _, peak = peak_while(server, lambda: wait(sent))  # noqa: B023
+            statuses = [each.result().status_code for each in sent]
+            print(row := f"| `{path}` | {description} | {statuses} | {peak >> 20} |", flush=True)
+            if peak > MOST_BYTES or 500 in statuses:
+                faults.append(row)
+        time.sleep(8)
+        print(f"| | Nothing, 8 s later | | {server.resident_bytes() >> 20} |")
+    return faults
 
 
-def main(paths):
-    with Server() as server:
-        served = server.client.get("/openapi.json").json()["paths"]
-    print("| Path | Request | CPU seconds | Peak MiB |\n|---|---|---|---|")
-    results = [
-        measure(each, description, json.dumps(body, separators=(",", ":")))
-        for path, description, body in costliest()
-        for each in (path, f"{path}/plot")
-        if each in served and (not paths or each in paths)
-    ]
-    return int(not (measure_small_requests_beside_batches() and all(results)))
+def main():
+    parts = {part.__name__: part for part in (estimates, costliest, memory)}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("parts", nargs="*", choices=parts)
+    parser.add_argument("--paths", nargs="+", default=list(OPERATIONS))
+    options, faults = parser.parse_args(), []
+    for name in options.parts or parts:
+        faults += parts[name](options.paths)
+        print()
+    print(*faults, sep="\n")
+    return int(bool(faults))
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    sys.exit(main())

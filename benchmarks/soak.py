@@ -7,20 +7,23 @@ import random
 import sys
 import time
 
-from tests.harness import Load, Server, examples
+from tests.harness import Load, Server, examples, first_examples
 
 MEBIBYTE = 2**20
 REPORT_SECONDS = 10
 MAX_SECONDS = 900
-LIGHT_REQUESTS = 40_000
+LIGHT_REQUESTS = 100_000
 LIGHT_PATHS = ("/posterior", "/bias-probability", "/model-comparison")
 MAX_GROWTH = 1.1
 
 
 def mixture(document):
-    """Every named example, plots included, among many small requests on random counts."""
+    """Every named example, and one picture a path, among many small requests on random counts."""
     draw = random.Random(0)
-    requests = [(path, body) for path, _, body in examples(document)]
+    requests = [
+        (path, body) for path, _, body in examples(document) if not path.endswith(("/plot", "/report"))
+    ]
+    requests += first_examples(document).items()
     for _ in range(LIGHT_REQUESTS):
         trials = int(10 ** draw.uniform(0, 15))
         requests.append((draw.choice(LIGHT_PATHS), {"successes": draw.randint(0, trials), "trials": trials}))
@@ -36,14 +39,16 @@ def main(target=1_000_000):
             while sent < target and load.process.poll() is None:
                 time.sleep(REPORT_SECONDS)
                 sent = server.metric("deciban_requests_total")
-                sizes = [process.memory_info().rss // MEBIBYTE for process in server.family()]
-                print(
-                    f"{sent:>9,.0f} requests. MiB of the worker and its compute processes: {sizes}",
-                    flush=True,
+                worker, total = (
+                    server.process.memory_info().rss // MEBIBYTE,
+                    server.resident_bytes() // MEBIBYTE,
                 )
-                # The first quarter warms up: each compute process has then drawn its first plots.
+                print(
+                    f"{sent:>9,.0f} requests. The worker has {worker} MiB, and all {total} MiB.", flush=True
+                )
+                # The first quarter warms up. Compute processes come and go, so only the worker can be flat.
                 if sent > target / 4:
-                    memory.append(sum(sizes))
+                    memory.append(worker)
         finally:
             failures = load.stop()["failures"]
     print(f"{failures} failed.")

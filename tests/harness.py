@@ -58,6 +58,11 @@ def examples(document):
                 yield path, name, example["value"]
 
 
+def first_examples(document):
+    """The body of each path's first example."""
+    return {path: body for path, _, body in reversed(list(examples(document)))}
+
+
 class InProcess:
     """Calls an application without a socket, and holds each response to its OpenAPI document."""
 

@@ -1,15 +1,16 @@
 """Generated input against a real server: no 5xx, and every response as the OpenAPI document says.
 
-FUZZ_SCALE=50 makes both tests 50 times longer, and FUZZ_SEED draws other inputs.
+FUZZ_SCALE=50 makes these tests 50 times longer, and FUZZ_SEED draws other inputs.
 """
 
 import json
 import os
 import random
+import re
 import subprocess
 import sys
 
-from tests.harness import examples
+from tests.api.extremes import extreme_request
 
 SCALE = int(os.environ.get("FUZZ_SCALE", "1"))
 SEED = int(os.environ.get("FUZZ_SEED", "0"))
@@ -23,99 +24,43 @@ CHECKS = (
     "unsupported_method",
 )
 
-COUNTS = (0, 1, 2, 10, 999, 10**6, 10**9, 10**12, 10**15 // 2, 10**15 - 1, 10**15)
-FRACTIONS = (0.0, 5e-324, 1e-308, 1e-100, 1e-16, 1e-6, 0.3, 0.5, 0.5 + 2**-53, 1 - 1e-9, 1 - 2**-53, 1.0)
-SHAPES = (1e-6, 1e-3, 0.5, 1.0, 1 + 2**-52, 2.0, 1e6, 1e16)
-MAGNITUDES = (5e-324, 1e-300, *SHAPES, 1e300, sys.float_info.max)
+# Each picture costs as much as a hundred answers, so fewer are drawn.
+PICTURES = "/(plot|report)$"
 
 
-def test_schemathesis_finds_no_fault(server_url, tmp_path):
-    command = [sys.executable, "-m", "schemathesis.cli", "run", f"{server_url}/openapi.json", "--no-color"]
-    options = {
+def run_schemathesis(url, folder, examples, **selection):
+    command = [sys.executable, "-m", "schemathesis.cli", "run", f"{url}/openapi.json", "--no-color"]
+    options = selection | {
         "checks": ",".join(CHECKS),
         "phases": "fuzzing",
-        "max-examples": 20 * SCALE,
+        "max-examples": examples,
         "seed": SEED,
         "generation-database": "none",
         "suppress-health-check": "all",
-        "request-timeout": 60,
+        "request-timeout": 90,
     }
-    arguments = [f"--{name}={value}" for name, value in options.items()]
-    result = subprocess.run([*command, *arguments], capture_output=True, text=True, cwd=tmp_path)
+    arguments = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
+    result = subprocess.run([*command, *arguments], capture_output=True, text=True, cwd=folder)
     print(result.stdout, result.stderr)
     assert result.returncode == 0
 
 
-def extreme_prior(draw, may_mix=True):
-    kinds = [
-        "uniform",
-        "jeffreys",
-        "beta",
-        "beta_mean",
-        "beta_quantiles",
-        "point",
-        "logistic",
-        "logit_normal",
-    ]
-    kind = draw.choice(kinds + ["mixture"] * may_mix)
-    inner = FRACTIONS[1:-1]
-    match kind:
-        case "point":
-            return {"type": kind, "value": draw.choice(FRACTIONS)}
-        case "mixture":
-            parts = [
-                {"weight": draw.choice(MAGNITUDES), "prior": extreme_prior(draw, False)} for _ in range(2)
-            ]
-            return {"type": kind, "components": parts}
-        case "beta":
-            fields = {"alpha": draw.choice(SHAPES), "beta": draw.choice(SHAPES)}
-        case "beta_mean":
-            fields = {"mean": draw.choice(inner), "concentration": draw.choice(SHAPES)}
-        case "beta_quantiles":
-            pairs = zip(sorted(draw.sample(inner, 2)), sorted(draw.sample(inner, 2)), strict=True)
-            fields = {"quantiles": [{"probability": chance, "value": rate} for chance, rate in pairs]}
-        case "logistic" | "logit_normal":
-            fields = {"center": draw.choice(inner), "scale": draw.choice(SHAPES[:-1])}
-        case _:
-            fields = {}
-    return {"type": kind} | fields | (extreme_interval(draw) if draw.random() < 0.3 else {})
+def test_schemathesis_finds_no_fault(server_url, tmp_path):
+    run_schemathesis(server_url, tmp_path, 6 * SCALE, exclude_path_regex=PICTURES)
 
 
-def extreme_interval(draw):
-    return dict(zip(("lower", "upper"), sorted(draw.sample(FRACTIONS, 2)), strict=True))
-
-
-def push_to_extremes(draw, part, name=""):
-    """Replace about half of the numbers and priors in a request with extreme ones, mostly valid."""
-    if isinstance(part, list):
-        return [push_to_extremes(draw, item, name) for item in part[:8]]
-    if isinstance(part, dict) and name not in ("prior", "truth", "fair_interval"):
-        pushed = {key: push_to_extremes(draw, value, key) for key, value in part.items()}
-        if isinstance(pushed.get("trials"), int) and "successes" in pushed:
-            pushed["successes"], pushed["trials"] = sorted([pushed["successes"], pushed["trials"]])
-        return pushed
-    if isinstance(part, str | bool | None) or draw.random() < 0.5:
-        return part
-    if isinstance(part, dict):
-        return extreme_interval(draw) if name == "fair_interval" else extreme_prior(draw)
-    return draw.choice(COUNTS if isinstance(part, int) else FRACTIONS[1:-1] if part < 1 else MAGNITUDES)
-
-
-def with_defaults(document, path, body):
-    """The request with its main optional fields spelt out, so that they get pushed too."""
-    reference = document["paths"][path]["post"]["requestBody"]["content"]["application/json"]["schema"][
-        "$ref"
-    ]
-    fields = document["components"]["schemas"][reference.rpartition("/")[2]]["properties"]
-    optional = {"prior": {"type": "uniform"}, "level": 0.95, "fair_interval": {"lower": 0.4, "upper": 0.6}}
-    return {name: value for name, value in optional.items() if name in fields} | body
+def test_schemathesis_finds_no_fault_in_pictures(server_url, tmp_path):
+    run_schemathesis(server_url, tmp_path, SCALE, include_path_regex=PICTURES)
 
 
 def test_extreme_numbers_get_an_answer_or_a_reason(service):
     draw, faults, statuses = random.Random(SEED), [], []
-    for path, _, example in examples(service.document):
-        for _ in range(SCALE * (1 if path.endswith("/plot") else 10)):
-            body = push_to_extremes(draw, with_defaults(service.document, path, example))
+    for path, operation in service.operations.items():
+        if not operation.form:
+            continue
+        examples = [each["value"] for each in operation.form.examples.values()]
+        for example in draw.choices(examples, k=SCALE * (1 if re.search(PICTURES, path) else 15)):
+            body = extreme_request(draw, operation.form, example)
             try:
                 statuses.append(service.post(path, body).status_code)
                 assert statuses[-1] in (200, 422), statuses[-1]

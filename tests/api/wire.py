@@ -1,4 +1,4 @@
-"""Requests to the toy server, a step at a time."""
+"""Requests to a real server, a step at a time."""
 
 import contextlib
 import http.client
@@ -8,10 +8,10 @@ import resource
 from tests.harness import eventually
 
 
-def begin(server, body=b"", headers=None):
+def begin(server, body=b"", headers=None, path="/work"):
     """Send a request, or the start of one, without waiting for the answer."""
     connection = http.client.HTTPConnection("127.0.0.1", server.port, timeout=60)
-    connection.request("POST", "/work", body if isinstance(body, bytes) else json.dumps(body), headers or {})
+    connection.request("POST", path, body if isinstance(body, bytes) else json.dumps(body), headers or {})
     return contextlib.closing(connection)
 
 

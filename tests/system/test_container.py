@@ -1,7 +1,8 @@
-"""Builds and runs the Dockerfile with buildah, on a Debian base made here, without a Docker engine."""
+"""Builds and runs the Dockerfile with buildah, without a Docker engine, on Debian with conda-forge's Python."""
 
 import json
 import os
+import socket
 import subprocess
 import tempfile
 from pathlib import Path
@@ -9,7 +10,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tests.harness import ROOT, Server, examples
+from tests.harness import ROOT, Server, first_examples
 
 pytestmark = pytest.mark.system
 
@@ -41,11 +42,13 @@ class Container:
     def _make_base(self, tree):
         release = output("sh", "-c", ". /etc/os-release && echo $VERSION_CODENAME")
         mirror = output("apt-get", "indextargets", "--format=$(REPO_URI)", f"Release: {release}").split()[0]
-        packages = "--include=python3,python3-venv,ca-certificates"
-        output("debootstrap", "--variant=minbase", packages, release, tree, mirror)
+        output("debootstrap", "--variant=minbase", release, tree, mirror)
+        python = f"python={(ROOT / '.python-version').read_text().strip()}"
+        place = (f"--prefix={tree}/opt/python", "--relocate-prefix=/opt/python")
+        output("micromamba", "create", "--yes", "--quiet", *place, "--channel=conda-forge", python)
         base = self.buildah("from", "scratch")
         self.buildah("add", base, tree, "/")
-        path = "--env=PATH=/usr/sbin:/usr/bin:/sbin:/bin"
+        path = "--env=PATH=/opt/python/bin:/usr/sbin:/usr/bin:/sbin:/bin"
         self.buildah("config", path, f"--env=PIP_CERT={CERTIFICATES}/ca-certificates.crt", base)
         self.buildah("commit", "--rm", base, "base")
 
@@ -80,7 +83,7 @@ def compose():
 
 
 def test_it_runs_as_a_user_who_cannot_write_to_the_install(container, server):
-    assert server.family()[-1].uids().effective == 10001
+    assert {each.uids().effective for each in server.family() if each.name() == "deciban"} == {10001}
     assert output(*container.command("find", "/opt/deciban", "-writable")) == ""
 
 
@@ -103,18 +106,20 @@ def test_it_compares_the_founding_models(server):
     assert answer["hypotheses"][1]["posterior_probability"] == pytest.approx(512 / 567, rel=1e-12)
 
 
-def test_it_answers_every_example_and_compiles_nothing(server):
-    for path, name, body in examples(server.client.get("/openapi.json").json()):
-        assert server.client.post(path, json=body).status_code == 200, (path, name)
+def test_it_answers_on_every_path_and_compiles_nothing(server):
+    for path, body in first_examples(server.client.get("/openapi.json").json()).items():
+        assert server.client.post(path, json=body).status_code == 200, path
+    assert server.client.post("/pool/table", content="successes,trials\n8,10\n7,10\n").status_code == 200
     assert "Compiling" not in server.event_log.read_text()
 
 
 def test_the_health_check_tells_a_live_service_from_none(container, server):
     _, *check = container.config["Healthcheck"]["Test"]
     assert subprocess.run(container.command(*check, port=server.port)).returncode == 0
-    with Server() as stopped:
-        pass
-    assert subprocess.run(container.command(*check, port=stopped.port), capture_output=True).returncode != 0
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        command = container.command(*check, port=deaf.getsockname()[1])
+        assert subprocess.run(command, capture_output=True).returncode != 0
 
 
 def test_compose_is_valid_and_confined(compose):

@@ -8,7 +8,7 @@ import sys
 import httpx
 import pytest
 
-from tests.harness import examples
+from tests.harness import examples, first_examples
 
 pytestmark = pytest.mark.system
 
@@ -53,9 +53,11 @@ def test_it_sends_every_example_and_reads_the_whole_answer(generated, server_url
     with package.Client(
         server_url, raise_on_unexpected_status=True, httpx_args={"trust_env": False}
     ) as client:
-        first_examples = {path: body for path, _, body in reversed(list(examples(service.document)))}
+        first = first_examples(service.document)
         for path, _, body in examples(service.document):
-            if path.endswith("/plot") and body != first_examples[path]:
+            if path.endswith(("/plot", "/report")) and not (
+                path.startswith("/pool/") and body == first[path]
+            ):
                 continue
             described = service.document["paths"][path]["post"]
             model = described["requestBody"]["content"]["application/json"]["schema"]["$ref"].rpartition("/")[
@@ -66,6 +68,8 @@ def test_it_sends_every_example_and_reads_the_whole_answer(generated, server_url
             expected = service.post(path, body)
             if path.endswith("/plot"):
                 assert answer.payload.read() == expected.content
+            elif path.endswith("/report"):
+                assert answer == expected.text
             else:
                 assert answer.to_dict() == expected.json()
 

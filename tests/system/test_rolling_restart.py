@@ -13,6 +13,7 @@ from tests.harness import ROOT, Load, Server, eventually, examples
 pytestmark = pytest.mark.system
 
 REQUESTS_BETWEEN_STEPS = 25
+PICTURES = ("/plot", "/report")
 
 
 def free_port():
@@ -49,7 +50,8 @@ def test_a_rolling_restart_under_load_loses_no_request():
         eventually(lambda: is_ready(url))
 
         document = replicas[0].client.get("/openapi.json").json()
-        requests = [(path, body) for path, _, body in examples(document) if not path.endswith("/plot")]
+        requests = [(path, body) for path, _, body in examples(document) if not path.endswith(PICTURES)]
+        requests.append(("/posterior/plot", {"successes": 8, "trials": 10}))
         load = Load(url, requests, seconds=240)
         stack.callback(load.process.kill)
         for old in replicas:
