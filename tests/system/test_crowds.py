@@ -1,4 +1,4 @@
-"""The real questions under default settings: bursts, long batches beside cheap requests, and bodies made to cost memory."""
+"""The real questions under default settings: bursts, long batches, and bodies made to cost memory."""
 
 import contextlib
 import json

@@ -22,7 +22,7 @@ LOOP_SECONDS = 0.001
 """Up to this estimate a request is answered on the event loop."""
 THREAD_SECONDS = 0.025
 """Up to this it is answered in a thread of the worker, which works because kernels release the GIL."""
-SHORT_IDLE_SECONDS, LONG_IDLE_SECONDS = 300, 5
+SHORT_IDLE_SECONDS, LONG_IDLE_SECONDS = 60, 5
 
 
 class Lane:

@@ -159,7 +159,7 @@ class ComputeProcess:
                 process.kill()
 
     def stop(self) -> None:
-        self.process = None
+        self.kill()
         if executor := self._executor:
             self._executor = None
             executor.shutdown(kill_workers=True)
