@@ -53,7 +53,7 @@ def push_to_extremes(draw, part, name=""):
         return [push_to_extremes(draw, item, name) for item in part[:8]]
     if isinstance(part, dict) and name not in ("prior", "truth", "fair_interval"):
         pushed = {key: push_to_extremes(draw, value, key) for key, value in part.items()}
-        if isinstance(pushed.get("trials"), int) and "successes" in pushed:
+        if all(isinstance(pushed.get(name), int) for name in ("successes", "trials")):
             pushed["successes"], pushed["trials"] = sorted([pushed["successes"], pushed["trials"]])
         return pushed
     if isinstance(part, str | bool | None) or draw.random() < 0.5:

@@ -108,4 +108,4 @@ _WORK = Answering(
 OPERATIONS = {each.path: each for each in (_WORK, Sketching(_WORK))}
 
 if __name__ == "__main__":
-    server.run(read_settings(os.environ, {}), CATALOGUE)
+    server.serve(read_settings(os.environ, {}), CATALOGUE)

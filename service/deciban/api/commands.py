@@ -16,7 +16,7 @@ def serve(options: Mapping[str, str]) -> None:
     settings = read_settings(os.environ, options)
     # Read when NumPy loads. The service scales by processes, which BLAS's threads would only hinder.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    server.run(settings)
+    server.serve(settings)
 
 
 def compile_ahead() -> None:

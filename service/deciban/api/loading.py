@@ -66,12 +66,3 @@ def load(operations: Iterable[Operation[Any]]) -> None:
                 modules.append(origin)
     if any(module.__name__.startswith(_CORE) for module in modules):
         _load_machine_code()
-
-
-def load_application(settings: Any) -> tuple[Any, bool]:
-    """For cli.py, until it calls `commands`."""
-    from types import SimpleNamespace
-
-    from deciban.api.app import create_app
-
-    return SimpleNamespace(document=create_app(settings).openapi()), False

@@ -33,7 +33,7 @@ KEEP_ALIVE_SECONDS = 75
 logger = logging.getLogger(__name__)
 
 
-def run(settings: Settings, catalogue: str = CATALOGUE) -> None:
+def serve(settings: Settings, catalogue: str = CATALOGUE) -> None:
     configure_logging()
     with _listen(settings) as listener:
         host, port = listener.getsockname()[:2]
@@ -141,8 +141,3 @@ class _Supervisor(Multiprocess):
         """Its own copy of the socket would take connections that no worker will answer."""
         self.sockets[0].close()
         super().terminate_all()
-
-
-def serve(_: object, settings: Settings) -> None:
-    """For cli.py, until it calls `commands`."""
-    run(settings)
