@@ -16,7 +16,9 @@ def run(looks, limit=1.0, scale=0.5, expected=0.0, significance=0.05):
 
 def test_the_bessel_factor_is_scipys():
     places = [*np.geomspace(1e-30, 1e12, 200), 2.0, 2.0000001]
-    assert [bessel_factor(each) for each in places] == pytest.approx(special.k0e(places), rel=2e-12)
+    assert [factor * math.exp(exponent) for factor, exponent in map(bessel_factor, places)] == pytest.approx(
+        special.k0e(places), rel=2e-12
+    )
 
 
 def hard_tables():

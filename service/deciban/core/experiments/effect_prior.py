@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from deciban.core.jit import inlined, kernel
+from deciban.core.jit import Column, inlined, kernel
 
 # An expected effect is this many of its own standard deviations from the limit.
 _EXPECTED_SDS = 3.0
@@ -18,6 +18,8 @@ _SERIES_TO = 2.0
 _ORDERS = np.arange(13)
 _I0_SERIES = 1 / np.cumprod(np.maximum(_ORDERS, 1.0)) ** 2
 _K0_SERIES = _I0_SERIES * (np.cumsum(1 / np.maximum(_ORDERS, 1.0)) - 1 - np.euler_gamma)
+_FEW_TERMS_TO = 0.04
+_I0_START, _K0_START = _I0_SERIES[:6].copy(), _K0_SERIES[:6].copy()
 
 
 def _far_bessel(place: np.ndarray) -> np.ndarray:
@@ -27,6 +29,13 @@ def _far_bessel(place: np.ndarray) -> np.ndarray:
 
 
 _FAR_SERIES = np.polynomial.chebyshev.cheb2poly(np.polynomial.chebyshev.chebinterpolate(_far_bessel, 17))
+
+
+class Factor(NamedTuple):
+    """multiplier × exp(exponent), which lets the caller take one exponential where it would take two."""
+
+    multiplier: float
+    exponent: float
 
 
 class Part(NamedTuple):
@@ -78,14 +87,19 @@ def log_change(part: Part, distance: float, step: float) -> float:
 
 
 @inlined
-def bessel_factor(x: float) -> float:
+def _polynomial(coefficients: Column, x: float) -> float:
+    total = 0.0
+    for order in range(len(coefficients) - 1, -1, -1):
+        total = total * x + coefficients[order]
+    return total
+
+
+@inlined
+def bessel_factor(x: float) -> Factor:
     """eˣ K₀(x), which is SciPy's `k0e`. Compiled code that calls SciPy cannot be cached."""
     if x > _SERIES_TO:
-        place, total = 4 / x - 1, 0.0
-        for order in range(len(_FAR_SERIES) - 1, -1, -1):
-            total = total * place + _FAR_SERIES[order]
-        return total / math.sqrt(x)
-    square, first, second = 0.25 * x * x, 0.0, 0.0
-    for order in range(len(_I0_SERIES) - 1, -1, -1):  # DLMF 10.31.2
-        first, second = first * square + _I0_SERIES[order], second * square + _K0_SERIES[order]
-    return math.exp(x) * (second - math.log(0.5 * x) * first)
+        return Factor(_polynomial(_FAR_SERIES, 4 / x - 1) / math.sqrt(x), 0.0)
+    square = 0.25 * x * x  # DLMF 10.31.2
+    if square < _FEW_TERMS_TO:
+        return Factor(_polynomial(_K0_START, square) - math.log(0.5 * x) * _polynomial(_I0_START, square), x)
+    return Factor(_polynomial(_K0_SERIES, square) - math.log(0.5 * x) * _polynomial(_I0_SERIES, square), x)

@@ -140,9 +140,10 @@ def lower_quantile(table: Table, share: Share, shape: float, tail: float) -> flo
         # Newton's step on the scale of normal scores, which is nearly straight.
         height = math.exp(-0.5 * reached**2) / math.sqrt(2 * math.pi)
         slope = point.density * unit * math.cosh(hunt.point)
-        if abs(point.below - tail) < 1e-4 * tail and slope > 0:
-            return shape * unit * math.sinh(hunt.point + (tail - point.below) / slope)
+        step = (score - reached) * height / slope
+        if abs(point.below - tail) < (2e-3 if abs(step) < 1e-3 else 1e-4) * tail and slope > 0:
+            return shape * (value + step * unit * math.cosh(hunt.point))
         if search.is_exhausted(hunt):
             return shape * value
-        hunt = search.advance(hunt, point.below > tail, (score - reached) * height / slope)
+        hunt = search.advance(hunt, point.below > tail, step)
     raise AccuracyError("A quantile of a rate was not found.")

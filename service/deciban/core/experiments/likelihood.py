@@ -22,6 +22,7 @@ _SIDE_PANELS = 64
 # A panel's row: the score's coefficients about its middle, the score at its nodes, and how many looks are in it.
 _VALUES, _LOOKS_TAKEN = TERMS, 2 * TERMS
 
+_INTEGRATING = 1 / np.arange(1.0, TERMS + 1)
 _ANGLES = np.pi * (np.arange(TERMS) + 0.5) / TERMS
 _NODE_ODDS = np.exp(np.where(np.arange(TERMS) == TERMS // 2, 0.0, np.cos(_ANGLES)))
 # Two steps, since their product would amplify rounding a million times.
@@ -62,6 +63,12 @@ def _place(effect: float) -> int:
 
 
 @inlined
+def _highest_power(offset: float) -> int:
+    """That matters this far from a panel's middle, since each term is at most offset / π of the last."""
+    return int(min(8 + 25 * abs(offset), TERMS - 1))
+
+
+@inlined
 def next_edge(distance: float) -> float:
     """The first edge of a panel beyond this distance from 0."""
     return math.inf if distance >= LAST_EDGE else PANEL_WIDTH * (_place(distance) + 0.5)
@@ -80,10 +87,11 @@ def _take_in_looks(likelihood: Likelihood, place: int) -> None:
     middle = panel[_VALUES + TERMS // 2]
     panel[:TERMS] = 0.0
     if abs(place) < _SIDE_PANELS:
-        for order in range(TERMS):
-            coefficient = 0.0
-            for node in range(TERMS):
-                coefficient += (panel[_VALUES + node] - middle) * _TO_CHEBYSHEV[node, order]
+        for node in range(TERMS):
+            for order in range(TERMS):
+                panel[order] += (panel[_VALUES + node] - middle) * _TO_CHEBYSHEV[node, order]
+        for order in range(1, TERMS):
+            coefficient, panel[order] = panel[order], 0.0
             for power in range(order, 0, -2):
                 panel[power] += coefficient * _TO_POWERS[order, power]
     panel[0] = middle
@@ -96,20 +104,22 @@ def _row(likelihood: Likelihood, place: int) -> int:
     return place + _SIDE_PANELS
 
 
-@kernel
+@inlined
 def slope_at(likelihood: Likelihood, effect: float) -> Slope:
     place = _place(effect)
     row, offset = _row(likelihood, place), effect - PANEL_WIDTH * place
     value = change = 0.0
-    for power in range(TERMS - 1, -1, -1):
+    for power in range(_highest_power(offset), -1, -1):
         change = change * offset + value
         value = value * offset + likelihood.panels[row, power]
     return Slope(value, max(-change, 0.0))
 
 
-@kernel
+@inlined
 def rise(likelihood: Likelihood, start: float, end: float) -> float:
     """The log likelihood at `end` less that at `start`, as divided differences so that nothing cancels."""
+    if start == end:
+        return 0.0
     low, high, total = min(start, end), max(start, end), 0.0
     first, last = _place(low), _place(high)
     for place in range(first, last + 1):
@@ -117,8 +127,8 @@ def rise(likelihood: Likelihood, start: float, end: float) -> float:
         left = low - middle if place == first else -0.5 * PANEL_WIDTH
         right = high - middle if place == last else 0.5 * PANEL_WIDTH
         value = quotient = 0.0
-        for power in range(TERMS - 1, -1, -1):
-            value = value * left + likelihood.panels[row, power] * (1 / (power + 1))
+        for power in range(_highest_power(max(-left, right)), -1, -1):
+            value = value * left + likelihood.panels[row, power] * _INTEGRATING[power]
             quotient = quotient * right + value
         total += (right - left) * quotient
     return total if end >= start else -total
@@ -131,8 +141,8 @@ def rises(likelihood: Likelihood, start: float, steps: Column, out: Column) -> N
     row, left = _row(likelihood, place), start - PANEL_WIDTH * place
     value = 0.0
     out[:] = 0.0
-    for power in range(TERMS - 1, -1, -1):
-        value = value * left + likelihood.panels[row, power] * (1 / (power + 1))
+    for power in range(_highest_power(max(abs(left), abs(left + steps[-1]))), -1, -1):
+        value = value * left + likelihood.panels[row, power] * _INTEGRATING[power]
         for index in range(len(steps)):
             out[index] = out[index] * (left + steps[index]) + value
     for index in range(len(steps)):

@@ -42,7 +42,7 @@ def _interval_end(likelihood: Likelihood, peak: float, drop: float, side: float)
     height = drop + rise(likelihood, peak, effect)
     for _ in range(search.MAX_STEPS):
         step = height / abs(slope_at(likelihood, effect).score)
-        if abs(step) <= 1e-7 * min(abs(effect - peak), 1.0) + 1e-15 * abs(effect):
+        if abs(step) <= 1e-5 * min(abs(effect - peak), 1.0) + 1e-15 * abs(effect):
             return effect + side * step
         if height > 0 and abs(effect) > _FARTHEST:
             return side * math.inf

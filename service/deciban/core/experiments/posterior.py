@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from deciban.core.experiments import effect_prior
-from deciban.core.experiments.effect_prior import Part
+from deciban.core.experiments.effect_prior import Factor, Part
 from deciban.core.experiments.likelihood import (
     LAST_EDGE,
     PANEL_WIDTH,
@@ -146,10 +146,18 @@ def integrate(
         rises(likelihood, part.side * start, distances, masses)
         for node in range(NODES):
             step = abs(distances[node])
-            mass = math.exp(height + masses[node] + effect_prior.log_change(part, start, step))
-            if part.decay:
-                mass *= effect_prior.bessel_factor(part.decay * (start + step))
-            distances[node], masses[node] = start + step, mass * length * _SHARES[int(is_peak), node]
+            distances[node] = start + step
+            masses[node] += height + effect_prior.log_change(part, start, step)
+        for node in range(NODES):
+            factor = (
+                effect_prior.bessel_factor(part.decay * distances[node]) if part.decay else Factor(1.0, 0.0)
+            )
+            masses[node] = (
+                math.exp(masses[node] + factor.exponent)
+                * factor.multiplier
+                * length
+                * _SHARES[int(is_peak), node]
+            )
             total += masses[node]
         stretch[START], stretch[END] = start, end
         start, height = end, height + _rise(likelihood, part, start, end)

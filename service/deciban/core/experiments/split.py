@@ -2,6 +2,9 @@
 
 import math
 
+import numpy as np
+from numpy.typing import NDArray
+
 from deciban.core.jit import Table, entry, kernel
 
 # A G statistic that chance alone reaches about once in 20 million tests, since each look brings two.
@@ -17,6 +20,12 @@ def _g_statistic(a_part: float, b_part: float, a_all: float, b_all: float) -> fl
             expected = size * arm_all / trials
             total += expected - count + (count * math.log1p((count - expected) / expected) if count else 0.0)
     return 2 * total
+
+
+@entry
+def one_sided(looks: Table) -> NDArray[np.intp]:
+    """The looks in which just one arm has trials."""
+    return np.flatnonzero((looks[:, 0] + looks[:, 1] == 0) != (looks[:, 2] + looks[:, 3] == 0))
 
 
 @entry

@@ -1,11 +1,13 @@
 """May I stop this A/B test now?"""
 
+import math
+
 import numpy as np
 
 from deciban.core.evidence import TIE
 from deciban.core.experiments import split
-from deciban.core.experiments.monitor import monitor
-from deciban.core.jit import Column, Table
+from deciban.core.experiments.monitor import Course, monitor
+from deciban.core.jit import Table
 from deciban.questions.common import caveats, wording
 from deciban.questions.compare_sequential import phrases
 from deciban.questions.compare_sequential.schema import (
@@ -17,7 +19,7 @@ from deciban.questions.compare_sequential.schema import (
 )
 from deciban.schemas.answers import Caveat
 
-_LARGEST_LOG = 700.0
+_LARGEST_EFFECT = 690.0  # Beyond it an odds ratio may overflow.
 
 _CAUTIONS = {
     "evidence_fell_back": "the latest look no longer shows this, so the effect may have changed",
@@ -33,32 +35,12 @@ _EVIDENCE_FELL_BACK = Caveat(
 
 
 def answer(request: MonitorRequest) -> MonitorAnswer:
-    counts, limit = request.new_counts(), request.odds_ratio_limit
+    counts, limit = request.new_counts, request.odds_ratio_limit
     course = monitor(
         counts, limit, request.logit_sd_scale, request.expected_effect(), request.significance_level
     )
-    is_enough = course.log_e_value >= -np.log(request.significance_level) - TIE
-    decided_at = int(is_enough.argmax()) if is_enough.any() else None
-
-    b_successes, b_failures, a_successes, a_failures = counts.astype(np.int64).cumsum(0).T
-    lowers = [lower or 0.0 for lower in _odds_ratios(course.lower, limit)]
-    looks = [
-        MonitorLook(
-            Totals(a, a_trials), Totals(b, b_trials), log, p_value, best, OddsRatioInterval(lower, upper)
-        )
-        for a, a_trials, b, b_trials, log, p_value, best, lower, upper in zip(
-            a_successes.tolist(),
-            (a_successes + a_failures).tolist(),
-            b_successes.tolist(),
-            (b_successes + b_failures).tolist(),
-            course.log_e_value.tolist(),
-            np.exp(-np.maximum.accumulate(np.maximum(course.log_e_value, 0))).tolist(),
-            _odds_ratios(course.likeliest, limit),
-            lowers,
-            _odds_ratios(course.upper, limit),
-            strict=True,
-        )
-    ]
+    looks, needed = _looks(counts, course, limit), -math.log(request.significance_level) - TIE
+    decided_at = next((index for index, look in enumerate(looks) if look.log_e_value >= needed), None)
     found = MonitorAnswer(
         summary="",
         warnings=_about_split(counts),
@@ -78,7 +60,7 @@ def answer(request: MonitorRequest) -> MonitorAnswer:
         expected_odds_ratio=request.expected_odds_ratio,
     )
     if decided_at is not None and not (
-        is_enough[-1] and course.likeliest[-1] * course.likeliest[decided_at] > 0
+        looks[-1].log_e_value >= needed and course.likeliest[-1] * course.likeliest[decided_at] > 0
     ):
         found.warnings.insert(0, _EVIDENCE_FELL_BACK)
     found.summary = wording.sentences(
@@ -87,18 +69,30 @@ def answer(request: MonitorRequest) -> MonitorAnswer:
     return found
 
 
-def _odds_ratios(effects: Column, limit: float) -> list[float | None]:
-    logs = effects + np.log(limit)
-    ratios = np.exp(np.minimum(logs, _LARGEST_LOG)).tolist()
-    return [
-        ratio if is_known else None
-        for ratio, is_known in zip(ratios, (logs < _LARGEST_LOG).tolist(), strict=True)
-    ]
+def _looks(counts: Table, course: Course, limit: float) -> list[MonitorLook]:
+    looks, highest = [], 0.0
+    totals = counts.cumsum(0).astype(np.int64).tolist()
+    for (b, b_failures, a, a_failures), log, best, lower, upper in zip(
+        totals, *map(np.ndarray.tolist, course), strict=True
+    ):
+        highest = log if log > highest else highest
+        looks.append(
+            MonitorLook(
+                Totals(a, a + a_failures),
+                Totals(b, b + b_failures),
+                log,
+                math.exp(-highest),
+                limit * math.exp(best) if best < _LARGEST_EFFECT else None,
+                OddsRatioInterval(
+                    limit * math.exp(lower), limit * math.exp(upper) if upper < _LARGEST_EFFECT else None
+                ),
+            )
+        )
+    return looks
 
 
 def _about_split(counts: Table) -> list[Caveat]:
-    trials = counts[:, ::2] + counts[:, 1::2]
-    if not trials.any():
+    if not counts.any():
         return [_NO_DATA]
     warnings = []
     if (changed_at := split.changed_at(counts)) >= 0:
@@ -107,10 +101,10 @@ def _about_split(counts: Table) -> list[Caveat]:
             "if each success was counted in the look of its own trial. Late conversions then cause false alarms."
         )
         warnings.append(Caveat("split_changed", detail))
-    if len(one_sided := np.flatnonzero((trials[:, 0] == 0) != (trials[:, 1] == 0))):
+    if len(one_sided := split.one_sided(counts)):
         detail = (
             f"A look in which one arm has no new trials carries no evidence. That is so of {len(one_sided):,} of "
-            f"{len(trials):,}, first of look {one_sided[0] + 1:,}. Look less often to use those trials."
+            f"{len(counts):,}, first of look {one_sided[0] + 1:,}. Look less often to use those trials."
         )
         warnings.append(Caveat("empty_arm", detail))
     return warnings

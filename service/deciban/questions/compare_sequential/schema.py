@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Annotated, Literal, Self
 
 import numpy as np
@@ -72,19 +73,23 @@ class MonitorRequest(MonitorAssumptions, Request):
     counting: Counting
     """`cumulative` if each look holds the totals so far, `incremental` if it holds only the new data."""
 
+    @cached_property
     def new_counts(self) -> NDArray[np.float64]:
         """A row for each look: b's new successes and failures, then a's."""
-        counts = np.array(
-            [(look.b.successes, look.b.trials, look.a.successes, look.a.trials) for look in self.looks], float
-        )
-        counts[:, 1::2] -= counts[:, ::2]
+        cells = [
+            count
+            for look in self.looks
+            for arm in (look.b, look.a)
+            for count in (arm.successes, arm.trials - arm.successes)
+        ]
+        counts = np.array(cells, float).reshape(-1, 4)
         if self.counting == "cumulative":
             counts[1:] -= counts[:-1]
         return counts
 
     @model_validator(mode="after")
     def _looks_fit(self) -> Self:
-        counts = self.new_counts()
+        counts = self.new_counts
         if counts.min() < 0:
             index, column = np.argwhere(counts < 0)[0].tolist()
             name = "ba"[column // 2]
@@ -95,7 +100,7 @@ class MonitorRequest(MonitorAssumptions, Request):
                 "set `counting` to `incremental`. Count a late success in the look that holds its trial."
             )
             raise field_error(f"looks/{index}/{name}", message)
-        if max(counts[:, :2].sum(), counts[:, 2:].sum()) > MAX_TRIALS:
+        if counts.sum() > MAX_TRIALS and max(counts[:, :2].sum(), counts[:, 2:].sum()) > MAX_TRIALS:
             raise field_error("looks", "Each arm's trials must sum to at most 10^15.")
         return self
 
