@@ -141,7 +141,7 @@ def lower_quantile(table: Table, share: Share, shape: float, tail: float) -> flo
         height = math.exp(-0.5 * reached**2) / math.sqrt(2 * math.pi)
         slope = point.density * unit * math.cosh(hunt.point)
         step = (score - reached) * height / slope
-        if abs(point.below - tail) < (2e-3 if abs(step) < 1e-3 else 1e-4) * tail and slope > 0:
+        if abs(point.below - tail) < 2e-3 * tail and abs(step) < 1e-3:
             return shape * (value + step * unit * math.cosh(hunt.point))
         if search.is_exhausted(hunt):
             return shape * value

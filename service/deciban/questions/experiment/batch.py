@@ -1,0 +1,164 @@
+"""Every arm of many experiments, judged alone or in the light of the whole table."""
+
+import math
+
+import numpy as np
+
+from deciban.core.discoveries import discover
+from deciban.core.experiments.scale import Learned, learn
+from deciban.core.hierarchy.experiments import analyse, spread_profile
+from deciban.core.jit import Column
+from deciban.core.priors.component import Prior
+from deciban.errors import RefusalError
+from deciban.questions.common import wording
+from deciban.questions.common.rows import column, heading
+from deciban.questions.experiment.arms import BROKEN_SPLIT_P_VALUE, Arms, Flags, judge, prior_of
+from deciban.questions.experiment.groups import Groups
+from deciban.questions.experiment.schema import DEFAULT_SCALE
+from deciban.questions.experiment.schema_batch import ExperimentBatchAnswer, ExperimentBatchRequest
+from deciban.questions.multinomial import batch as multinomial
+from deciban.questions.multinomial.columns import Ragged
+from deciban.questions.multinomial.schema import MultinomialBatchRequest
+from deciban.schemas.answers import Caveat
+from deciban.schemas.batch import NumberColumn
+
+MIN_TO_LEARN = 20
+
+
+def answer_batch(request: ExperimentBatchRequest) -> ExperimentBatchAnswer:
+    prior, groups = prior_of(request), Groups(request)
+    arms, split = groups.arms, _split_p_values(groups)
+    is_trusted = ~(split < BROKEN_SPLIT_P_VALUE)
+    learned = _learn(request, prior, arms, is_trusted) if request.is_learned() else None
+    stated = request.logit_sd_scale if isinstance(request.logit_sd_scale, float) else DEFAULT_SCALE
+    scale, share_same = (learned.scale, learned.share_same) if learned else (stated, 0.0)
+    found = analyse(prior, *arms, scale, request.level, request.ratio_limit, share_same)
+    verdicts, withheld = judge(request, prior, arms, found, is_trusted, scale, share_same)
+
+    discoveries = None
+    if request.false_discovery_rate:
+        wrong = (1 - np.maximum(found.probability_greater, found.probability_less)).clip(0)
+        discoveries = discover(
+            np.where(arms.are_comparable(is_trusted), wrong, math.nan), request.false_discovery_rate
+        )
+
+    warnings = []
+    if broken := np.count_nonzero(~is_trusted):
+        detail = (
+            f"The trials do not fit the weights in {wording.plural(int(broken), 'experiment')}, which therefore give "
+            "no verdicts or discoveries and teach nothing. See `split_anytime_p_value`."
+        )
+        warnings.append(Caveat("split_mismatch", detail))
+    if withheld:
+        detail = f"Verdicts withheld because a prior never decides alone: {len(withheld):,}."
+        warnings.append(Caveat("verdict_withheld", detail))
+
+    def own(values: Column) -> NumberColumn:
+        return column(groups.by_row(values))
+
+    def shared(values: Column) -> NumberColumn:
+        return own(arms.each(values))
+
+    is_discovery = None
+    if discoveries:
+        is_discovery = discoveries.is_discovery.astype(object)
+        is_discovery[arms.controls] = None
+    assumptions = _assumptions(request, len(split), scale, learned, discoveries.count if discoveries else 0)
+    return ExperimentBatchAnswer(
+        **heading(groups.rows, groups.errors, assumptions, warnings),
+        mean=own(found.mean),
+        lower=own(found.lower),
+        upper=own(found.upper),
+        probability_highest=own(found.probability_highest),
+        probability_lowest=own(found.probability_lowest),
+        expected_loss=own(found.expected_loss),
+        ratio_median=own(found.ratio_median),
+        ratio_lower=own(found.ratio_lower),
+        ratio_upper=own(found.ratio_upper),
+        difference_mean=own(found.difference_mean),
+        difference_lower=own(found.difference_lower),
+        difference_upper=own(found.difference_upper),
+        probability_above_limit=own(found.probability_above),
+        verdict=groups.by_row(np.array(verdicts, object), None).tolist() if request.threshold else None,
+        log_bayes_factor=shared(found.log_factor),
+        probability_same=shared(found.probability_same) if learned else None,
+        split_anytime_p_value=None if request.weight is None else shared(split),
+        q_value=own(discoveries.q_values) if discoveries else None,
+        discovery=None if is_discovery is None else groups.by_row(is_discovery, None).tolist(),
+        experiments=len(split),
+        logit_sd_scale=scale,
+        share_same=share_same if learned else None,
+        false_discovery_rate=request.false_discovery_rate,
+        control=request.control,
+        prior=request.prior,
+        ratio_limit=request.ratio_limit,
+        threshold=request.threshold,
+        level=request.level,
+    )
+
+
+def _split_p_values(groups: Groups) -> Column:
+    """For each experiment; NaN if it has no weights."""
+    sizes = np.diff(groups.arms.starts)
+    has_weights, p_values = ~np.isnan(groups.weights), np.full(len(sizes), math.nan)
+    if has_weights.any():
+        checked = has_weights[groups.arms.controls]
+        request = MultinomialBatchRequest.model_construct(
+            counts=Ragged(groups.arms.trials[has_weights], sizes[checked]),
+            expected=Ragged(groups.weights[has_weights], sizes[checked]),
+        )
+        p_values[checked] = multinomial.answer_batch(request).anytime_p_value
+    return p_values
+
+
+def _learn(request: ExperimentBatchRequest, prior: Prior, arms: Arms, is_trusted: Flags) -> Learned:
+    def count(is_counted: Flags) -> Column:
+        return np.diff(np.concatenate([[0], is_counted.cumsum()])[arms.starts])
+
+    teaches = (
+        is_trusted
+        & (count(arms.trials > 0) >= 2)
+        & (count(arms.successes > 0) > 0)
+        & (count(arms.successes < arms.trials) > 0)
+    )
+    if teaches.sum() < MIN_TO_LEARN:
+        detail = (
+            f"Learning needs at least {MIN_TO_LEARN} sound experiments with both successes and "
+            "failures, and this table has "
+            f"{teaches.sum()}. Send more, or give `logit_sd_scale` a number and no `false_discovery_rate`."
+        )
+        raise RefusalError(
+            "too_few_rows",
+            detail,
+            "/false_discovery_rate" if request.false_discovery_rate else "/logit_sd_scale",
+        )
+    rows, starts = arms.each(teaches), np.concatenate([[0], np.diff(arms.starts)[teaches].cumsum()])
+    profile = spread_profile(prior, arms.successes[rows], arms.trials[rows], starts)
+    return learn(profile.log_factors, profile.smallest_scale, profile.largest_scale)
+
+
+def _assumptions(
+    request: ExperimentBatchRequest, count: int, scale: float, learned: Learned | None, discoveries: int
+) -> str:
+    if learned is None:
+        return wording.sentences(
+            f"each experiment was judged alone and at one look, assuming a `logit_sd_scale` of {scale:g} and "
+            f"{wording.prior(request.prior)}",
+            "to learn from all of them, set `logit_sd_scale` to `learned`, or give a `false_discovery_rate`"
+            if count >= MIN_TO_LEARN
+            else "",
+        )
+    found = ""
+    if request.false_discovery_rate:
+        rate = wording.stated_percent(request.false_discovery_rate)
+        found = (
+            f"arms that differ from their control: {discoveries:,}, of which about {rate} at most are "
+            "expected to be wrong"
+            if discoveries
+            else f"no arm is shown to differ from its control at a false discovery rate of {rate}"
+        )
+    return wording.sentences(
+        found,
+        f"every figure is for one look, and uses what the {count:,} experiments show together: no difference at all in "
+        f"about {learned.share_same:.0%} of them, and a `logit_sd_scale` of {scale:.3g} in the rest",
+    )
