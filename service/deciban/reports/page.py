@@ -17,14 +17,14 @@ from pydantic import TypeAdapter
 from deciban.plots.text import printable
 from deciban.questions.common.account import Account, Variation
 from deciban.questions.question import Question
-from deciban.reports import values
-from deciban.reports.fields import Json, Layout, Section
+from deciban.reports.fields import AnswerLayout, Json, RequestLayout, Section
 from deciban.reports.names import terms_in
-from deciban.reports.source import one_line, source
+from deciban.reports.source import source
 from deciban.schemas.answers import Caveat
 from deciban.schemas.base import Request
 
 _MOST_PRINTED_LINES = 300
+_RESOLVED = ("prior", "bias_prior", "control")
 _IN_WORDS = ("summary", "warnings", "version")
 
 
@@ -57,21 +57,14 @@ class Comparison(NamedTuple):
 def page(findings: Findings) -> bytes:
     form, account = findings.question.single, findings.account
     request, answer = findings.request.model_dump(), orjson.loads(findings.answer)
-    asked = Layout(_schema(form.request), account, is_request=True)
-    answered = Layout(_schema(form.answer), account, threshold=request.get("threshold"))
+    asked = RequestLayout(_schema(form.request), account)
+    answered = AnswerLayout(_schema(form.answer), account, request)
 
     settings = _settings(request, answer, account)
-    figures = {
-        key: value
-        for key, value in answer.items()
-        if key not in _IN_WORDS and value not in (request.get(key), settings.get(key))
-    }
-    if "successes" not in figures or "trials" not in figures:
-        figures = {key: value for key, value in figures.items() if key not in ("successes", "trials")}
-    given = findings.request.model_fields_set
+    given = {key for key in findings.request.model_fields_set if request[key] is not None}
     sections = {
-        "figures": answered.section(figures),
-        "data": asked.section(_data(request, account)),
+        "figures": answered.section(_figures(answer, request | settings)),
+        "data": asked.section(account.rearranged or {key: request[key] for key in account.data}),
         "stated": asked.section({key: value for key, value in settings.items() if key in given}),
         "defaults": asked.section({key: value for key, value in settings.items() if key not in given}),
     }
@@ -83,7 +76,10 @@ def page(findings: Findings) -> bytes:
         picture=base64.b64encode(findings.picture).decode(),
         account=account,
         comparisons=_comparisons(findings, answer, answered),
-        changes=[(each.variation.name, one_line(each.variation.changes)) for each in findings.outcomes],
+        changes=[
+            (each.variation.name, Markup(escape(source(each.variation.changes))))
+            for each in findings.outcomes
+        ],
         terms=terms_in(_words(answer["summary"], account, list(sections.values()))),
         source=Markup(escape(text)),
         is_printable=text.count("\n") <= _MOST_PRINTED_LINES,
@@ -93,24 +89,18 @@ def page(findings: Findings) -> bytes:
     return html.encode()
 
 
-def _data(request: Json, account: Account) -> Json:
-    """Lists that run side by side, such as labels and counts, become the rows of one table."""
-    data = {key: request[key] for key in account.data if request[key] is not None}
-    if not data or not all(isinstance(value, list) and values.is_whole(value) for value in data.values()):
-        return data
-    keys = [key.removesuffix("s") for key in data]
-    return {"observations": [dict(zip(keys, row, strict=True)) for row in zip(*data.values(), strict=True)]}
+def _figures(answer: Json, request: Json) -> Json:
+    """What the answer adds to the request."""
+    return {key: value for key, value in answer.items() if key not in _IN_WORDS and value != request.get(key)}
 
 
 def _settings(request: Json, answer: Json, account: Account) -> Json:
-    """The request's fields that are not data. A prior is the one that the answer says it used."""
+    """The request's fields that are not data. Some defaults are known only from the answer."""
     settings = {key: value for key, value in request.items() if key not in account.data}
-    return settings | {
-        key: answer[key] for key in ("prior", "bias_prior") if values.is_prior(answer.get(key))
-    }
+    return settings | {key: answer[key] for key in _RESOLVED if answer.get(key)}
 
 
-def _comparisons(findings: Findings, answer: Json, layout: Layout) -> list[Comparison]:
+def _comparisons(findings: Findings, answer: Json, layout: AnswerLayout) -> list[Comparison]:
     def figures(answer: Json) -> list[str]:
         return [layout.figure(answer, path) for path in findings.account.conclusion.values()]
 
@@ -124,7 +114,7 @@ def _comparisons(findings: Findings, answer: Json, layout: Layout) -> list[Compa
 
 
 def _words(summary: str, account: Account, sections: Sequence[Section]) -> str:
-    rows = [f"{row.name} {row.meaning}" for section in sections for row in section.rows]
+    rows = [f"{row.name} {row.note}" for section in sections for row in section.rows]
     headings = [heading for section in sections for table in section.tables for heading in table.headings]
     return " ".join([summary, *account.model, *rows, *headings])
 

@@ -2,35 +2,37 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 _WIDTH = 100
-# Anything but visible ASCII could be changed by a font, a clipboard or a PDF, and so could a run of spaces.
 _SPACE_IN_A_RUN = re.compile(r"(?<= ) ")
 
 
-def one_line(value: Any) -> str:
+def source(value: Any, indent: str = "", lead: str = "") -> str:
+    """Lines end only between values, since a line end inside a string would spoil it."""
+    line = f"{indent}{lead}{_one_line(value)}"
+    if len(line) <= _WIDTH or not isinstance(value, dict | list):
+        return line
+    inner = f"{indent}  "
+    if isinstance(value, dict):
+        fields = [source(each, inner, f"{_one_line(key)}: ") for key, each in value.items()]
+        return f"{indent}{lead}{{\n" + ",\n".join(fields) + f"\n{indent}}}"
+    items = _filled(source(each, inner) for each in value)
+    return f"{indent}{lead}[\n" + ",\n".join(items) + f"\n{indent}]"
+
+
+def _one_line(value: Any) -> str:
+    """A font, a clipboard or a PDF could change anything but visible ASCII, and could shorten a run of spaces."""
     return _SPACE_IN_A_RUN.sub(r"\\u0020", json.dumps(value))
 
 
-def source(request: dict[str, Any]) -> str:
-    """A field a line, and a long list's items filled into lines."""
-    return "{\n" + ",\n".join(_field(key, value) for key, value in request.items()) + "\n}"
-
-
-def _field(key: str, value: Any) -> str:
-    line = f"  {one_line(key)}: {one_line(value)}"
-    if len(line) <= _WIDTH or not isinstance(value, list):
-        return line
-    return f"  {one_line(key)}: [\n" + ",\n".join(_filled(value)) + "\n  ]"
-
-
-def _filled(items: list[Any]) -> Iterator[str]:
+def _filled(items: Iterable[str]) -> Iterator[str]:
+    """Short items share a line."""
     line = ""
-    for item in map(one_line, items):
-        if line and len(line) + len(item) + 6 > _WIDTH:
-            yield f"    {line}"
+    for item in items:
+        if line and len(line) + len(item) > _WIDTH:
+            yield line
             line = ""
-        line = f"{line}, {item}" if line else item
-    yield f"    {line}"
+        line = f"{line}, {item.lstrip()}" if line else item
+    yield line

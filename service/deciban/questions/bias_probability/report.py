@@ -9,48 +9,60 @@ from deciban.questions.common.account import (
     VERDICT_RULE,
     Account,
     Variation,
+    about_population,
 )
+from deciban.questions.common.default_prior import middle_of
+from deciban.schemas.common import FairInterval
 
-CONCLUSION = {
-    "Probability of bias before the data": "prior_probability_biased",
-    "Probability of bias": "probability_biased",
-    "Evidence": "evidence",
-    "Verdict": "verdict",
-}
-FAIRNESS = (
+LIMITS_FIRST = "The fair range, and any threshold, were chosen without regard to these results."
+_FAIRNESS = (
     "A rate is called fair if it lies in the stated range, and biased if not. The Bayes factor is the odds of bias "
     "after the data, divided by the odds before them."
 )
-CENTRED_PRIOR = (
+_CENTRED_PRIOR = (
     "No prior was stated, so the one for the figures on bias is centred on the question: on the middle of the fair "
     "range, or on its limit if it has only one. It is logistic on the logit scale, and uniform if that centre is 50%."
 )
-CLASSICAL_RULE = (
-    "Against a one-sided limit, a verdict under the default prior must also reach the threshold under a uniform "
-    "prior, so it never comes sooner than under the classical sampling plan. A stated prior is used as stated, "
-    "and that includes the other priors in this report."
+_CLASSICAL_RULE = (
+    "Against a one-sided limit, a verdict under the default prior must also pass a classical test, so that it never "
+    "comes sooner than under the usual sampling plan. A stated prior gets no such check, and neither do the other "
+    "priors in this report."
 )
-LIMITS_FIRST = "The fair range and the threshold were chosen without regard to these results."
+
+
+def about_bias(fair: FairInterval, threshold: float | None, *, is_centred: bool) -> list[str]:
+    """The paragraphs of any question that judges a rate against a fair range."""
+    return [
+        _FAIRNESS,
+        *([_CENTRED_PRIOR] if is_centred else []),
+        *([VERDICT_RULE] if threshold else []),
+        *([_CLASSICAL_RULE] if threshold and is_centred and _is_one_sided(fair) else []),
+    ]
+
+
+def bias_conclusion(threshold: float | None) -> dict[str, str]:
+    figures = {"Probability of bias": "probability_biased", "Evidence": "evidence"}
+    return figures | ({"Verdict": "verdict"} if threshold else {})
 
 
 def account(request: BiasProbabilityRequest, answer: BiasProbabilityAnswer) -> Account:
-    is_stated = "prior" in request.model_fields_set
-    variations = other_priors.for_test(answer.prior, is_stated=is_stated)
-    if len(variations) < 3 and answer.evidence and abs(answer.prior_probability_biased - 0.5) > 0.01:
+    variations = other_priors.for_test(answer.prior, middle_of(request.fair_interval))
+    if answer.evidence and abs(answer.prior_probability_biased - 0.5) > 0.01:
         variations.append(Variation("Even odds of bias before the data", {"prior_probability_biased": 0.5}))
     return Account(
         data=("successes", "trials"),
         model=[
-            f"The number of successes is binomial, with one unknown rate. {FAIRNESS}",
-            *([] if is_stated else [CENTRED_PRIOR]),
-            *([VERDICT_RULE] if request.threshold else []),
+            "The number of successes is binomial, with one unknown rate.",
+            *about_population(request.population),
+            *about_bias(request.fair_interval, request.threshold, is_centred=request.prior is None),
         ],
         assumptions=[INDEPENDENT_TRIALS, REPRESENTATIVE, ONE_LOOK, LIMITS_FIRST],
         references=[references.KASS_RAFTERY, references.GELMAN_ET_AL],
         variations=variations,
-        conclusion=CONCLUSION,
-        names={
-            "probability_below": "Probability of a rate below the fair range",
-            "probability_above": "Probability of a rate above the fair range",
-        },
+        conclusion={"Before the data": "prior_probability_biased", **bias_conclusion(request.threshold)},
+        omitted=("probability_below", "probability_above") if _is_one_sided(request.fair_interval) else (),
     )
+
+
+def _is_one_sided(fair: FairInterval) -> bool:
+    return (fair.lower == 0) != (fair.upper == 1)

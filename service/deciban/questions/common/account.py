@@ -11,9 +11,16 @@ INDEPENDENT_SAMPLES = (
 REPRESENTATIVE = "The trials represent the cases of interest, and none was kept or dropped for its outcome."
 ONE_LOOK = "The number of trials did not depend on how the results looked along the way."
 VERDICT_RULE = (
-    "A verdict needs a probability that reaches the threshold, and data that favour that side by at least "
-    "2 to 1 (more at thresholds above 8 in 9). So a prior never decides alone."
+    "A verdict needs a probability that reaches the threshold. So that a prior never decides alone, the data must "
+    "also favour that side by at least 2 to 1, and by more at a high threshold."
 )
+
+
+class Words(NamedTuple):
+    """What to call a field."""
+
+    name: str
+    note: str = ""
 
 
 class Variation(NamedTuple):
@@ -30,6 +37,8 @@ class Account:
 
     data: Sequence[str]
     """The request's fields that hold observations. The others are settings."""
+    rearranged: dict[str, Any] | None = None
+    """Those fields as lists of records, if the request holds them in lists that run side by side."""
     model: Sequence[str]
     """Paragraphs."""
     assumptions: Sequence[str]
@@ -37,7 +46,19 @@ class Account:
     variations: Sequence[Variation]
     conclusion: Mapping[str, str]
     """The figures to compare under those priors: a heading, and a path such as `looks/-1/anytime_p_value`."""
-    names: Mapping[str, str] = field(default_factory=dict)
+    words: Mapping[str, str | Words] = field(default_factory=dict)
     """Plain names for this question's fields, by path without indices: `samples/shrunken_mean`."""
     omitted: Collection[str] = ()
-    """Fields of no use to this page's reader, by name."""
+    """Fields of no use to this page's reader, by name or path."""
+    has_shares: bool = True
+    """Whether its rates are shares of a whole, and so read as percentages."""
+
+
+def about_population(population: int | None) -> list[str]:
+    """The paragraph for trials that were drawn from a finite set."""
+    if population is None:
+        return []
+    return [
+        f"The trials were drawn at random, without replacement, from {population:,} items, and the figures are for "
+        "the rate among all of those. The items that were seen count as they are, and the rest are predicted."
+    ]

@@ -6,6 +6,7 @@ from typing import Any
 from deciban.core.priors.elicitation import beta_shapes
 from deciban.questions.common import wording
 from deciban.questions.common.account import Variation
+from deciban.questions.common.default_prior import centred_on
 from deciban.questions.model_comparison.schema import Hypothesis
 from deciban.schemas.priors import (
     UNIFORM,
@@ -18,13 +19,13 @@ from deciban.schemas.priors import (
 
 _WIDTHS = {"Narrower": 0.5, "Wider": 2.0}
 _FLAT_SHAPES = {"uniform": 1.0, "jeffreys": 0.5}
-_JEFFREYS = JeffreysPrior(type="jeffreys")
+JEFFREYS = JeffreysPrior(type="jeffreys")
 
 
 def for_estimate(prior: PriorSpec) -> list[Variation]:
     """Priors that add next to nothing to the counts, and a weaker form of one that adds more."""
     bounds = _bounds(prior)
-    flat = [each.model_copy(update=bounds) for each in (UNIFORM, _JEFFREYS)]
+    flat = [each.model_copy(update=bounds) for each in (UNIFORM, JEFFREYS)]
     others = [_using("Another standard choice", each) for each in flat if each != prior]
     if prior.type in _FLAT_SHAPES:
         return [*others, _using("Weaker still", stretched(flat[1], 2))]
@@ -32,19 +33,36 @@ def for_estimate(prior: PriorSpec) -> list[Variation]:
     return others if weaker == prior else [_using("Weaker", weaker), *others]
 
 
-def for_test(prior: PriorSpec, *, is_stated: bool) -> list[Variation]:
-    """A Bayes factor depends most on how wide the prior is."""
-    others = [_using(name, stretched(prior, width)) for name, width in _WIDTHS.items()]
-    others = [each for each in others if each.changes["prior"] != _json(prior)]
-    if not is_stated:
+def for_test(prior: PriorSpec, center: float) -> list[Variation]:
+    """A Bayes factor depends most on how wide the prior is. `center` is the rate that the question is about."""
+    default = centred_on(center)
+    # A flat prior is centred on one half, however far from that the question lies.
+    is_off_centre = prior.type in _FLAT_SHAPES and default != UNIFORM
+    start = _centred(center, 1.0, prior) if is_off_centre else prior
+    others = [
+        _using(name, other) for name, width in _WIDTHS.items() if (other := stretched(start, width)) != prior
+    ]
+    if prior == default:
         return others
-    return [*others, Variation("The default prior, centred on the question", {"prior": None})]
+    return [*others, Variation(f"The default: {wording.prior(default)}", {"prior": None})]
 
 
-def for_spread(scale: float, noun: str = "differences") -> list[Variation]:
+def for_pseudocount(pseudocount: float) -> list[Variation]:
+    return [
+        Variation(
+            f"{name}: {pseudocount * factor:g} added to each count", {"pseudocount": pseudocount * factor}
+        )
+        for name, factor in (("Weaker", 0.5), ("Stronger", 2.0))
+    ]
+
+
+def for_spread(scale: float) -> list[Variation]:
     """Other values of `logit_sd_scale`."""
     return [
-        Variation(f"Expecting {noun} {size} as large", {"logit_sd_scale": scale * factor})
+        Variation(
+            f"Expecting differences {size} as large: a scale of {scale * factor:g}",
+            {"logit_sd_scale": scale * factor},
+        )
         for size, factor in (("a quarter", 0.25), ("twice", 2.0))
     ]
 
@@ -63,7 +81,7 @@ def for_hypotheses(hypotheses: Sequence[Hypothesis]) -> list[Variation]:
     elif len(priors) == 2 and points and 0 < points[0] < 1 and points[0] != 0.5 and _has_flat(priors):
         # A flat alternative is centred on one half, however far from that the tested rate lies.
         choices = {
-            f"The alternative is centred on {points[0]}: logistic, with scale {scale:g}": [
+            f"The alternative is centred on {wording.stated_rate(points[0])}: logistic, with scale {scale:g}": [
                 _json(each if each.type == "point" else _centred(points[0], scale, each)) for each in priors
             ]
             for scale in (0.5, 1.0, 2.0)

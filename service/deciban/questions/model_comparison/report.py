@@ -1,7 +1,7 @@
 """What a report says of the method."""
 
 from deciban.questions.common import other_priors, references
-from deciban.questions.common.account import INDEPENDENT_TRIALS, REPRESENTATIVE, Account, Variation
+from deciban.questions.common.account import INDEPENDENT_TRIALS, REPRESENTATIVE, Account, Variation, Words
 from deciban.questions.model_comparison.schema import ModelComparisonAnswer, ModelComparisonRequest
 
 RIVALS_COMPLETE = "One of the hypotheses is true. The comparison says nothing of any that was not listed."
@@ -32,13 +32,17 @@ def account(request: ModelComparisonRequest, answer: ModelComparisonAnswer) -> A
             f"Probability of ‘{name}’": f"hypotheses/{leader}/posterior_probability",
             "Evidence": f"hypotheses/{leader}/evidence",
         },
-        names={
+        words={
             "best": "Most probable hypothesis",
             "averaged": "Over all hypotheses",
             "averaged/mean": "Rate, over all hypotheses",
             "hypotheses/mean": "Rate, if it is true",
+            "hypotheses": "Hypotheses",
+            "sensitivity/max_log_bayes_factor": "Most that any rival could beat the first hypothesis by",
+            "p_value": Words("P-value", "Of the exact two-sided binomial test of the first hypothesis."),
             "deviance/mean": "Deviance",
             "deviance/pd": "Deviance: pD",
             "deviance/dic": "Deviance: DIC",
         },
+        omitted=("include", "alternatives"),
     )

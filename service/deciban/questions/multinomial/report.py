@@ -9,12 +9,13 @@ _DEFAULT = (
     "to very narrow, so that it allows for large and small departures alike. Each category's share is estimated "
     "on its own, from its count against the rest."
 )
-_STATED = "The alternative is the Dirichlet distribution that the request states, and the shares are estimated under it."
+_STATED = "The alternative is the Dirichlet that the request states. The shares are estimated under it."
 
 
 def account(request: MultinomialRequest, answer: MultinomialAnswer) -> Account:
     return Account(
         data=("labels", "counts"),
+        rearranged={"categories": [{"label": each.label, "count": each.count} for each in answer.categories]},
         model=[
             "The counts are multinomial. The Bayes factor compares their probability under an alternative, in which "
             "the shares are unknown, with their probability under exactly the expected shares. It is also an "
@@ -28,7 +29,15 @@ def account(request: MultinomialRequest, answer: MultinomialAnswer) -> Account:
         references=[references.LINDON_MALEK, references.KASS_RAFTERY],
         variations=_variations(request, answer),
         conclusion={"Evidence": "evidence", "Anytime p-value": "anytime_p_value"},
-        names={"categories/mean": "Share", "expected": "Expected weights"},
+        words={
+            "trials": "Observations",
+            "categories": "Categories",
+            "categories/count": "Count",
+            "categories/expected_share": "Expected share",
+            "categories/mean": "Estimated share",
+            "expected": "Expected weights",
+        },
+        omitted=("concentrations",),
     )
 
 

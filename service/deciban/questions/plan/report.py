@@ -28,7 +28,7 @@ def account(request: PlanRequest, answer: PlanAnswer) -> Account:
         references=[references.SCHOENBRODT_WAGENMAKERS, references.KASS_RAFTERY],
         variations=other_priors.for_hypotheses(request.hypotheses),
         conclusion={"Further trials": "additional_trials", **chances},
-        names={
+        words={
             "additional_trials": "Further trials",
             "evaluated_trials": "Further trials that the chances are for",
             "evidence": "Evidence so far",
@@ -40,7 +40,8 @@ def account(request: PlanRequest, answer: PlanAnswer) -> Account:
             "hypotheses/limiting_probability_right": "If true: it wins with endless trials",
             "forecast/probability_wins": "Forecast: the first wins; the second wins",
             "forecast/probability_undecided": "Forecast: neither wins",
+            "truth": "Rate supposed in the forecast",
             "target_bayes_factor": "Bayes factor needed",
         },
-        omitted=("curve", "curve_points"),
+        omitted=("curve", "curve_points", *(() if request.trials else ("successes", "trials", "evidence"))),
     )

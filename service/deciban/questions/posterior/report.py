@@ -1,7 +1,13 @@
 """What a report says of the method."""
 
 from deciban.questions.common import other_priors, references
-from deciban.questions.common.account import INDEPENDENT_TRIALS, REPRESENTATIVE, Account
+from deciban.questions.common.account import (
+    INDEPENDENT_TRIALS,
+    REPRESENTATIVE,
+    Account,
+    Words,
+    about_population,
+)
 from deciban.questions.posterior.schema import PosteriorAnswer, PosteriorRequest
 
 
@@ -12,16 +18,29 @@ def account(request: PosteriorRequest, answer: PosteriorAnswer) -> Account:
             "The number of successes is binomial, with one unknown rate. Bayes' rule combines the prior for that "
             "rate with the counts. The estimate is the mean of the result, and the credible interval leaves out "
             "equal probability on each side.",
+            *about_population(request.population),
         ],
         assumptions=[INDEPENDENT_TRIALS, REPRESENTATIVE],
         references=[references.GELMAN_ET_AL, references.BROWN_CAI_DASGUPTA],
         variations=other_priors.for_estimate(answer.prior),
         conclusion={"Rate (credible interval)": "mean", "Median": "median"},
-        names={
+        words={
             "mean": "Rate",
-            "posterior": "Posterior",
-            "tails": "Probability on each side of a rate",
-            "predictive": "Successes to come",
+            "posterior": Words("Prior for further data", "The posterior: it carries these counts forward."),
+            "prior_effective_sample_size": "Weight of the prior, in trials",
+            "quantiles/probability": "Probability at or below",
+            "quantiles/value": "Rate",
+            "tails": "Rates of interest",
+            "tails/value": "Rate",
+            "tails/probability_below": "Probability of a lower rate",
+            "tails/probability_above": "Probability of a higher rate",
+            "future_trials": "Trials to predict",
+            "predictive/mean": "Successes expected in the trials to come",
+            "predictive/sd": "Their standard deviation",
+            "support_interval": Words(
+                "Rates that the data support", "Their density rose by the support factor."
+            ),
+            "support_factor": "Support factor",
         },
-        omitted=("density", "probabilities"),
+        omitted=("density", "density_points", "probabilities"),
     )

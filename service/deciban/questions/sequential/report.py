@@ -23,10 +23,11 @@ def account(request: SequentialRequest, answer: SequentialAnswer) -> Account:
         ],
         assumptions=[INDEPENDENT_TRIALS, REPRESENTATIVE, PRIOR_FIRST],
         references=[references.HOWARD_ET_AL],
-        variations=other_priors.for_test(answer.prior, is_stated="prior" in request.model_fields_set),
+        variations=other_priors.for_test(answer.prior, request.null_value),
         conclusion={
             "Rejected at": "rejected_at",
             "Anytime p-value": "looks/-1/anytime_p_value",
             "Confidence interval at the last look": "looks/-1/confidence_interval",
         },
+        words={"rejected_at": "Rejected at", "looks": "Looks"},
     )
