@@ -174,7 +174,9 @@ class AnswerLayout(RequestLayout):
         note = place.note
         if key == _estimate_key(record) and self._level:
             average = key.rpartition("_")[2]
-            note = f"{note} The {average}, with its {wording.stated_percent(self._level)} credible interval."
+            note = (
+                f"{note} {average.capitalize()} and {wording.stated_percent(self._level)} credible interval."
+            )
         return Row(place.name, self._phrase(record, key, place.path), note.strip())
 
     def _phrase(self, record: Json, key: str, path: str) -> str:

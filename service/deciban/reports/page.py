@@ -91,7 +91,13 @@ def page(findings: Findings) -> bytes:
 
 def _figures(answer: Json, request: Json) -> Json:
     """What the answer adds to the request."""
-    return {key: value for key, value in answer.items() if key not in _IN_WORDS and value != request.get(key)}
+    added = {
+        key: value for key, value in answer.items() if key not in _IN_WORDS and value != request.get(key)
+    }
+    for key, value in added.items():
+        if isinstance(value, dict) and isinstance(request.get(key), dict) and "trials" not in value:
+            added[key] = _figures(value, request[key])
+    return added
 
 
 def _settings(request: Json, answer: Json, account: Account) -> Json:

@@ -31,7 +31,6 @@ WORDS: dict[str, str | Words] = {
     "verdict": Words("Verdict", "Whether the ratio is above or below its limit."),
     "a/mean": "Sample a: rate",
     "b/mean": "Sample b: rate",
-    "model": "Model",
 }
 _HIERARCHY = (
     "Each sample's successes are binomial. The two rates lie about one typical rate, which has the stated prior, and "
@@ -76,6 +75,7 @@ def account(request: CompareRequest, answer: CompareAnswer) -> Account:
         conclusion=ratio_conclusion(request.ratio_limit, request.threshold),
         words=WORDS,
         omitted=[
+            "model",
             *repeated_figures(request.ratio_limit),
             *(["a/prior", "b/prior"] if is_joint else ["logit_sd_scale"]),
         ],

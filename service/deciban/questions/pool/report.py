@@ -33,6 +33,7 @@ _ON_BIAS = (
 _ALWAYS_OMITTED = (
     *("cumulative_probability_biased", "leave_one_out_probability_biased", "typical_rate/median"),
     "effective_successes",
+    "include",
 )
 _WORDS: dict[str, str | Words] = {
     "design_effect": Words("Design effect", "What the counts were divided by. 1 is no discount."),
@@ -43,6 +44,8 @@ _WORDS: dict[str, str | Words] = {
     "typical_rate/mean": Words("Typical rate", "That of the median sample."),
     "logit_sd": Words("Spread between samples", "The standard deviation of their logits."),
     "next_sample_interval": Words("Range for a new sample", "The credible interval of its true rate."),
+    "next_sample_prior": "Prior for a new sample",
+    "next_sample_prior/prior": "Prior for a new sample",
     "samples": "Samples",
     "samples/shrunken_mean": Words("Estimated rate", "Given all the samples."),
     "samples/probability_biased": "Probability of bias, from its own counts",
@@ -71,6 +74,8 @@ def account(request: PoolRequest, answer: PoolAnswer) -> Account:
     )
     omitted += ["summed", "design_effect", "effective_trials"] if answer.model == "common" else []
     omitted += ["typical_rate"] if is_typical else []
+    omitted += ["model"] if request.model == "auto" else []
+    omitted += [] if request.include else ["robust_weight"]
     omitted += ["bias_prior"] if answer.bias_prior == answer.prior else []
     return Account(
         data=("samples",),
