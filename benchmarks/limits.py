@@ -75,16 +75,18 @@ def estimates(paths):
         contents = map(encoded, variations(path))
         runs = [(cost_here(path, each), guess, each) for each in contents if (guess := estimate(path, each))]
         # Within the loop's allowance, an error in the estimate changes nothing.
-        highest, cost, content = max(
-            (cost / max(guess, LOOP_SECONDS), cost, each) for cost, guess, each in runs
-        )
+        ratios = [cost / max(guess, LOOP_SECONDS) for cost, guess, _ in runs]
         median = statistics.median(cost / guess for cost, guess, _ in runs)
         on_loop = max((cost for cost, guess, _ in runs if guess <= LOOP_SECONDS), default=0)
-        print(f"| `{path}` | {len(runs)} | {median:.2f} | {highest:.1f} | {on_loop * 1000:.1f} |", flush=True)
-        if highest > TOLERANCE:
-            faults.append(
-                f"{path} took {cost:.2g} s, estimated at {estimate(path, content):.2g}: {content[:500]}"
-            )
+        print(
+            f"| `{path}` | {len(runs)} | {median:.2f} | {max(ratios):.1f} | {on_loop * 1000:.1f} |",
+            flush=True,
+        )
+        faults += [
+            f"{path} took {cost:.2g} s, estimated at {guess:.2g}: {content[:400].decode()}"
+            for (cost, guess, content), ratio in zip(runs, ratios, strict=True)
+            if ratio > TOLERANCE
+        ]
     return faults
 
 
