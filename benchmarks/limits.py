@@ -5,6 +5,8 @@ python -m benchmarks.limits [estimates] [costliest] [memory] [--paths PATH...]
 estimates   Examples, with other priors and with extreme numbers, in this process.
 costliest   The largest accepted requests, through a real server.
 memory      Bodies made to cost memory, two at a time, through a real server.
+
+Each prints a table and yields its faults, which are listed at the end.
 """
 
 import argparse
@@ -70,7 +72,6 @@ def variations(path):
 def estimates(paths):
     print("| Path | Requests | Cost over estimate: median | Highest | Longest on the event loop, ms |")
     print("|---|--:|--:|--:|--:|")
-    faults = []
     for path in (path for path in paths if OPERATIONS[path].form):
         contents = map(encoded, variations(path))
         runs = [(cost_here(path, each), guess, each) for each in contents if (guess := estimate(path, each))]
@@ -82,12 +83,11 @@ def estimates(paths):
             f"| `{path}` | {len(runs)} | {median:.2f} | {max(ratios):.1f} | {on_loop * 1000:.1f} |",
             flush=True,
         )
-        faults += [
+        yield from [
             f"{path} took {cost:.2g} s, estimated at {guess:.2g}: {content[:400].decode()}"
             for (cost, guess, content), ratio in zip(runs, ratios, strict=True)
             if ratio > TOLERANCE
         ]
-    return faults
 
 
 def largest_accepted(path, build, most):
@@ -111,7 +111,6 @@ def peak_while(server, work):
 
 def costliest(paths):
     print("| Path | Request | Estimate, s | CPU, s | Peak MiB of the service |\n|---|---|--:|--:|--:|")
-    faults = []
     with Server() as server:
         for path, description, most, build in (each for each in COSTLY if each[0] in paths):
             size = largest_accepted(path, build, most)
@@ -129,13 +128,11 @@ def costliest(paths):
             print(row, flush=True)
             is_late = cost > min(TOLERANCE * guess + START_SECONDS, SETTINGS.compute_seconds / 2)
             if is_late or peak > MOST_BYTES or not response.is_success:
-                faults.append(f"{row} {response.status_code} {response.text[:200] * response.is_error}")
-    return faults
+                yield f"{row} {response.status_code} {response.text[:200] * response.is_error}"
 
 
 def memory(paths):
     print("| Path | Two at once of | Statuses | Peak MiB of the service |\n|---|---|---|--:|")
-    faults = []
     with Server() as server, ThreadPoolExecutor(2) as threads:
         print(f"| | Nothing | | {server.resident_bytes() >> 20} |")
         for path, description, content in (each for each in greedy_bodies() if each[0] in paths):
@@ -144,10 +141,9 @@ def memory(paths):
             statuses = [each.result().status_code for each in sent]
             print(row := f"| `{path}` | {description} | {statuses} | {peak >> 20} |", flush=True)
             if peak > MOST_BYTES or 500 in statuses:
-                faults.append(row)
+                yield row
         time.sleep(8)
         print(f"| | Nothing, 8 s later | | {server.resident_bytes() >> 20} |")
-    return faults
 
 
 def main():
@@ -156,10 +152,12 @@ def main():
     parser.add_argument("parts", nargs="*", choices=parts)
     parser.add_argument("--paths", nargs="+", default=list(OPERATIONS))
     options, faults = parser.parse_args(), []
-    for name in options.parts or parts:
-        faults += parts[name](options.paths)
-        print()
-    print(*faults, sep="\n")
+    try:
+        for name in options.parts or parts:
+            faults.extend(parts[name](options.paths))
+            print()
+    finally:
+        print(*faults, sep="\n")
     return int(bool(faults))
 
 
