@@ -28,9 +28,30 @@ def _arms(rng, number):
     return [counts(rng, 2000, 0.5)["successes"] for _ in range(number)]
 
 
-def _agreeing_pair(rng):
-    first = counts(rng, rng.randint(10, 60))
-    return [first, counts(rng, first["trials"], 0.5) | {"successes": max(first["successes"] - 1, 1)}]
+def groups(rng, number, trials, rate):
+    """Samples whose rates differ a little."""
+    return [
+        counts(rng, round(trials * rng.uniform(0.7, 1.3)), rate * math.exp(rng.gauss(0, 0.1)))
+        for _ in range(number)
+    ]
+
+
+def _two_arms(rng, trials, rate):
+    return dict(zip("ab", groups(rng, 2, trials, rate), strict=True))
+
+
+def _experiment(rng):
+    arms = groups(rng, 4, rng.randint(1000, 10_000), rng.uniform(0.01, 0.1))
+    return {"arms": [arm | {"label": label} for arm, label in zip(arms, "ABCD", strict=True)]}
+
+
+def _against_a_limit(rng):
+    """The prior is the default for this limit, written out so that an earlier release uses it too."""
+    drawn = [counts(rng, rate=0.01 * math.exp(rng.gauss(0, 0.7))) for _ in range(BATCH_ROWS)]
+    return {field: [row[field] for row in drawn] for field in ("successes", "trials")} | {
+        "fair_interval": {"lower": 0, "upper": 0.01},
+        "prior": {"type": "logistic", "center": 0.01, "scale": 1},
+    }
 
 
 def _paired(rng):
@@ -44,8 +65,17 @@ WORKLOADS = {
     "bias": ("/bias-probability", 1000, lambda rng: counts(rng) | {"threshold": 0.9}),
     "posterior": ("/posterior", 1000, counts),
     "comparison": ("/model-comparison", 1000, counts),
-    "pool-common": ("/pool", 1000, lambda rng: {"samples": samples(rng, 3), "model": "common"}),
-    "pool-auto": ("/pool", 200, lambda rng: {"samples": _agreeing_pair(rng)}),
+    "pool, summed": ("/pool", 1000, lambda rng: {"samples": samples(rng, 3), "model": "common"}),
+    "pool of 2": (
+        "/pool",
+        200,
+        lambda rng: {"samples": groups(rng, 2, rng.randint(20, 200), rng.uniform(0.2, 0.6))},
+    ),
+    "pool of 12": (
+        "/pool",
+        50,
+        lambda rng: {"samples": groups(rng, 12, rng.randint(50, 300), rng.uniform(0.05, 0.5))},
+    ),
     "plan": ("/plan", 50, lambda rng: counts(rng, rng.randint(4, 8), 0.5)),
     "sequential": (
         "/sequential",
@@ -53,41 +83,41 @@ WORKLOADS = {
         lambda rng: {"looks": samples(rng, 20, 100), "counting": "incremental"},
     ),
     "multinomial": ("/multinomial", 1000, lambda rng: {"counts": _arms(rng, rng.randint(2, 6))}),
-    "compare": (
+    "compare, small": (
         "/compare",
         200,
-        lambda rng: dict(zip("ab", samples(rng, 2, rng.randint(20, 200)), strict=True)),
+        lambda rng: _two_arms(rng, rng.randint(20, 200), rng.uniform(0.2, 0.6)),
+    ),
+    "compare, large": (
+        "/compare",
+        200,
+        lambda rng: _two_arms(rng, rng.randint(2000, 50_000), rng.uniform(0.01, 0.1)),
     ),
     "paired": ("/compare/paired", 200, _paired),
-    "bias-batch": ("/bias-probability/batch", 3, columns),
-    "posterior-batch": ("/posterior/batch", 3, columns),
-    "comparison-batch": ("/model-comparison/batch", 3, columns),
-    "multinomial-batch": (
+    "experiment of 4": ("/experiment", 100, _experiment),
+    "bias batch": ("/bias-probability/batch", 3, columns),
+    "bias batch with a limit": ("/bias-probability/batch", 3, _against_a_limit),
+    "posterior batch": ("/posterior/batch", 3, columns),
+    "comparison batch": ("/model-comparison/batch", 3, columns),
+    "multinomial batch": (
         "/multinomial/batch",
         3,
         lambda rng: {"counts": [_arms(rng, 4) for _ in range(BATCH_ROWS)]},
     ),
     # Counts too large to repeat, so that no log Γ term is reused.
-    "multinomial-large-batch": (
+    "multinomial batch, distinct counts": (
         "/multinomial/batch",
         3,
         lambda rng: {"counts": [[10**7 + rng.randrange(10**7) for _ in range(4)] for _ in range(BATCH_ROWS)]},
     ),
 }
-
-# At a given number of trials, each next to the hardest place: the peak sits on a bound or on the point.
-SCALED = {
-    "/bias-probability": lambda rng, trials: counts(rng, trials, 0.6),
-    "/posterior": lambda rng, trials: counts(rng, trials),
-    "/model-comparison": lambda rng, trials: counts(rng, trials, 0.5),
-    "/pool": lambda rng, trials: {
-        "samples": [counts(rng, trials // 2, 0.6) for _ in range(2)],
-        "model": "common",
-    },
-}
+WITHOUT_EXPERT = {"bias batch with a limit"}
 
 
-def requests(name, seed):
-    path, number, draw = WORKLOADS[name]
-    rng = random.Random(seed)
-    return [(path, draw(rng)) for _ in range(number)]
+def requests(seed, names):
+    """The path and the bodies of each named workload."""
+    work = {}
+    for name in names:
+        (path, number, draw), rng = WORKLOADS[name], random.Random(seed)
+        work[name] = path, [draw(rng) for _ in range(number)]
+    return work

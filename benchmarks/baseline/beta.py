@@ -1,13 +1,9 @@
-"""The Beta distribution, two ways. BASELINE=usual picks frozen `scipy.stats`; the expert calls `scipy.special`."""
+"""The Beta distribution, straight from `scipy.special`."""
 
-import os
-
-from scipy import special, stats
-
-IS_USUAL = os.environ.get("BASELINE") == "usual"
+from scipy import special
 
 
-class SpecialBeta:
+class Beta:
     def __init__(self, alpha, beta):
         self.alpha, self.beta = alpha, beta
 
@@ -19,9 +15,6 @@ class SpecialBeta:
 
     def ppf(self, probability):
         return special.betaincinv(self.alpha, self.beta, probability)
-
-
-Beta = stats.beta if IS_USUAL else SpecialBeta
 
 
 def moments(alpha, beta):

@@ -3,24 +3,23 @@
 import math
 
 import numpy as np
-from scipy import optimize, special
+from fastapi import APIRouter
+from scipy import special
 
 from benchmarks.baseline import wire
-from benchmarks.baseline.beta import Beta, log_choose, log_sequence, moments, shapes
-from benchmarks.baseline.main_questions import heterogeneity, interval
+from benchmarks.baseline.beta import Beta, log_choose, log_sequence
+from benchmarks.baseline.main_questions import interval
 from benchmarks.baseline.wire import evidence
-from deciban.schemas import compare as compare_schema
-from deciban.schemas import multinomial as multinomial_schema
-from deciban.schemas import plan as plan_schema
-from deciban.schemas import sequential as sequential_schema
+from deciban.questions.multinomial import schema as multinomial_schema
+from deciban.questions.plan import schema as plan_schema
+from deciban.questions.sequential import schema as sequential_schema
 from deciban.schemas.answers import Interval
-from deciban.schemas.priors import BetaPrior
 
-_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(48)
-_PAIRED_PRIOR = BetaPrior(type="beta", alpha=2, beta=2)
+router = APIRouter()
 
 
-def plan(request: wire.Contest) -> plan_schema.PlanAnswer:
+@router.post("/plan")
+async def plan(request: wire.Contest) -> plan_schema.PlanAnswer:
     """Tries each number of trials in turn, since the chance of winning saw-tooths."""
     successes, failures, target = (
         request.successes,
@@ -56,7 +55,8 @@ def plan(request: wire.Contest) -> plan_schema.PlanAnswer:
     )  # fmt: skip
 
 
-def sequential(request: wire.Looks) -> sequential_schema.SequentialAnswer:
+@router.post("/sequential")
+async def sequential(request: wire.Looks) -> sequential_schema.SequentialAnswer:
     """For incremental looks with both outcomes seen. Newton's method finds all the intervals at once."""
     successes, trials = np.cumsum([(each.successes, each.trials) for each in request.looks], axis=0).T
     failures, null = trials - successes, request.null_value
@@ -69,14 +69,8 @@ def sequential(request: wire.Looks) -> sequential_schema.SequentialAnswer:
         excess = trials * special.log_expit(logits) - failures * logits - floor
         logits -= excess / (successes - trials * special.expit(logits))
     columns = [each.tolist() for each in (successes, trials, log_e_values, p_values)]
-    looks = list(
-        map(
-            sequential_schema.LookAnswer,
-            *columns,
-            map(Interval, *special.expit(logits).tolist(), strict=False),
-            strict=False,
-        )
-    )
+    intervals = map(Interval, *special.expit(logits).tolist(), strict=True)
+    looks = list(map(sequential_schema.LookAnswer, *columns, intervals, strict=True))
     rejected = np.flatnonzero(p_values <= request.significance_level).tolist()
     return sequential_schema.SequentialAnswer(
         f"The anytime p-value is {p_values[-1]:.3g}.", [], looks[-1].successes, looks[-1].trials,
@@ -92,13 +86,14 @@ def _multinomial_log_factors(counts):
     return np.logaddexp.reduce(logs) - math.log(6) + total * math.log(categories)
 
 
-def multinomial(request: wire.Categories) -> multinomial_schema.MultinomialAnswer:
+@router.post("/multinomial")
+async def multinomial(request: wire.Categories) -> multinomial_schema.MultinomialAnswer:
     counts, size, trials = request.counts, len(request.counts), sum(request.counts)
     log_factor = _multinomial_log_factors(np.array([counts], float)).item()
     categories = [
         multinomial_schema.Category(
-            None, count, 1 / size, (count + 1) / (trials + size),
-            interval(Beta(count + 1, trials + size - count - 1), request.level),
+            None, count, 1 / size, (count + 2 / size) / (trials + 2),
+            interval(Beta(count + 1, trials - count + 1), request.level),
         )
         for count in counts
     ]  # fmt: skip
@@ -109,81 +104,10 @@ def multinomial(request: wire.Categories) -> multinomial_schema.MultinomialAnswe
     )  # fmt: skip
 
 
-def multinomial_batch(request: wire.CategoryRows) -> multinomial_schema.MultinomialBatchAnswer:
+@router.post("/multinomial/batch")
+async def multinomial_batch(request: wire.CategoryRows) -> multinomial_schema.MultinomialBatchAnswer:
     logs = _multinomial_log_factors(np.array(request.counts, float))
     return multinomial_schema.MultinomialBatchAnswer(
-        f"Answered {len(logs):,} rows.", [], len(logs), [], logs.tolist(), np.exp(-np.maximum(logs, 0)).tolist(),
+        f"Answered {len(logs):,} rows.", [], len(logs), [], "", logs.tolist(), np.exp(-np.maximum(logs, 0)).tolist(),
         None, None, None,
     )  # fmt: skip
-
-
-def _nodes(alpha, beta):
-    """Gauss–Legendre rates and masses over nearly all of a Beta."""
-    ends = interval(Beta(alpha, beta), 1 - 1e-10)
-    half = (ends.upper - ends.lower) / 2
-    rates = ends.lower + half * (1 + _NODES)
-    log_density = (alpha - 1) * np.log(rates) + (beta - 1) * np.log1p(-rates) - special.betaln(alpha, beta)
-    return rates, half * _WEIGHTS * np.exp(log_density)
-
-
-def _arm(prior, successes, trials, level):
-    alpha, beta = shapes(prior, successes, trials - successes)
-    return compare_schema.ArmAnswer(
-        successes, trials, prior, alpha / (alpha + beta), interval(Beta(alpha, beta), level)
-    )
-
-
-def _two_rates(request, at_most, loss_of_b, spread, a, b):
-    """The leading fields of an answer, from the distribution function of b − a."""
-    mean, a_greater = b.mean - a.mean, at_most(0.0)
-    tails = (1 - request.level) / 2, (1 + request.level) / 2
-    ends = [
-        optimize.brentq(
-            lambda value, tail=tail: at_most(value) - tail, mean - 4 * spread, mean + 4 * spread, xtol=1e-7
-        )
-        for tail in tails
-    ]
-    return (
-        f"b's rate is {1 - a_greater:.1%} likely to be the higher.", [], 1 - a_greater, a_greater,
-        compare_schema.Difference(mean, Interval(*ends)), compare_schema.ExpectedLoss(loss_of_b + mean, loss_of_b),
-        a, b, request.level, request.evidence_scale,
-    )  # fmt: skip
-
-
-def compare(request: wire.TwoArms) -> compare_schema.CompareAnswer:
-    arms = request.a, request.b
-    a, b = (_arm(request.prior, each.successes, each.trials, request.level) for each in arms)
-    first, (alpha, beta) = (
-        shapes(request.prior, each.successes, each.trials - each.successes) for each in arms
-    )
-    (rates, masses), curve = _nodes(*first), Beta(alpha, beta)
-    loss = float(masses @ (rates * curve.cdf(rates) - b.mean * Beta(alpha + 1, beta).cdf(rates)))
-    spread = math.hypot(moments(*first)[1], moments(alpha, beta)[1])
-    head = _two_rates(
-        request, lambda value: float(masses @ curve.cdf((rates + value).clip(0, 1))), loss, spread, a, b
-    )
-    counts = np.array([(each.successes, each.trials) for each in arms]).T
-    return compare_schema.CompareAnswer(*head, heterogeneity(request.prior, *counts), request.prior, 1.0)
-
-
-def compare_paired(request: wire.Paired) -> compare_schema.PairedAnswer:
-    """b − a is the share of discordant items times 2 × b's share of them − 1, and the two are independent."""
-    both, only_a, only_b, neither = request.both, request.only_a, request.only_b, request.neither
-    items = both + only_a + only_b + neither
-    a, b = (_arm(_PAIRED_PRIOR, both + wins, items, request.level) for wins in (only_a, only_b))
-    (shares, masses), curve = _nodes(only_a + only_b + 2, both + neither + 2), Beta(only_b + 1, only_a + 1)
-    below_half = (only_b + 1) / (only_a + only_b + 2) * Beta(only_b + 2, only_a + 1).cdf(0.5)
-    loss = float(masses @ shares * (curve.cdf(0.5) - 2 * below_half))
-    spread = math.sqrt(only_a + only_b + 2) / (items + 4)
-    head = _two_rates(
-        request,
-        lambda value: float(masses @ curve.cdf((0.5 + 0.5 * value / shares).clip(0, 1))),
-        loss,
-        spread,
-        a,
-        b,
-    )
-    log_factor = special.betaln(only_a + 1, only_b + 1) + (only_a + only_b) * math.log(2)
-    return compare_schema.PairedAnswer(
-        *head, evidence(log_factor, "different", "same"), both, only_a, only_b, neither
-    )

@@ -3,23 +3,21 @@
 import math
 
 import numpy as np
+from fastapi import APIRouter
 from scipy import optimize, special
 
 from benchmarks.baseline import wire
 from benchmarks.baseline.beta import Beta, log_choose, log_sequence, moments, shapes
+from benchmarks.baseline.hierarchy import Hierarchy
 from benchmarks.baseline.wire import evidence, log
-from deciban.schemas import bias_probability as bias_schema
-from deciban.schemas import model_comparison as comparison_schema
-from deciban.schemas import pool as pool_schema
-from deciban.schemas import posterior as posterior_schema
+from deciban.questions.bias_probability import schema as bias_schema
+from deciban.questions.model_comparison import schema as comparison_schema
+from deciban.questions.pool import schema as pool_schema
+from deciban.questions.posterior import schema as posterior_schema
 from deciban.schemas.answers import Interval
 from deciban.schemas.priors import BetaPrior
 
-_SCORES, _SCORE_WEIGHTS = np.polynomial.hermite_e.hermegauss(24)
-_SCORE_WEIGHTS /= _SCORE_WEIGHTS.sum()
-_SPREADS, _SPREAD_WEIGHTS = np.polynomial.legendre.leggauss(32)
-_SPREADS = 2.5 * (_SPREADS + 1)
-_SPREAD_WEIGHTS = 2.5 * _SPREAD_WEIGHTS * np.sqrt(2 / np.pi) * np.exp(-(_SPREADS**2) / 2)
+router = APIRouter()
 
 
 def interval(curve, level):
@@ -42,7 +40,8 @@ def _densest(curve, alpha, beta, level):
     return Interval(float(curve.ppf(tail)), float(curve.ppf(tail + level)))
 
 
-def posterior(request: wire.Single) -> posterior_schema.PosteriorAnswer:
+@router.post("/posterior")
+async def posterior(request: wire.Single) -> posterior_schema.PosteriorAnswer:
     successes, trials, prior = request.successes, request.trials, request.prior
     alpha, beta = shapes(prior, successes, trials - successes)
     curve, (mean, sd) = Beta(alpha, beta), moments(alpha, beta)
@@ -52,7 +51,7 @@ def posterior(request: wire.Single) -> posterior_schema.PosteriorAnswer:
         [], successes, trials, mean, float(curve.ppf(0.5)), (alpha - 1) / (alpha + beta - 2), sd, ends,
         [_densest(curve, alpha, beta, request.level)], BetaPrior(type="beta", alpha=alpha, beta=beta),
         float(log_choose(successes, trials) + log_sequence(prior, successes, trials - successes)),
-        sum(shapes(prior)), None, None, None, None, None, prior, request.level, None,
+        sum(shapes(prior)), None, None, None, None, None, prior, request.level, None, None,
     )  # fmt: skip
 
 
@@ -72,47 +71,75 @@ def _judge(request, successes, trials):
     return summary, biased, before, evidence(log_factor, "biased", "fair"), verdict, below, above
 
 
-def bias_probability(request: wire.Single) -> bias_schema.BiasProbabilityAnswer:
+@router.post("/bias-probability")
+async def bias_probability(request: wire.Single) -> bias_schema.BiasProbabilityAnswer:
     summary, biased, before, factor, verdict, below, above = _judge(
         request, request.successes, request.trials
     )
     return bias_schema.BiasProbabilityAnswer(
         summary, [], request.successes, request.trials, biased, before, factor, verdict, 1 - biased, below, above,
-        log(biased), log(1 - biased), request.prior, request.fair_interval, request.threshold, request.evidence_scale,
+        log(biased), log(1 - biased), request.prior, request.fair_interval, None, request.threshold,
+        request.evidence_scale,
     )  # fmt: skip
 
 
-def heterogeneity(prior, successes, trials):
-    """On one fixed grid, which is fine for a few small samples and misses the peak of large ones."""
-    total_successes, total_failures = successes.sum(), (trials - successes).sum()
-    centre = math.log((total_successes + 1) / (total_failures + 1))
-    typical, step = np.linspace(centre - 6, centre + 6, 61, retstep=True)
-    logits = typical[:, None, None] + _SPREADS[:, None] * _SCORES
-    log_rate = special.log_expit(logits)
-    joint = np.ones(logits.shape[:2])
-    for count, size in zip(successes, trials, strict=True):
-        joint *= np.exp(size * log_rate - (size - count) * logits) @ _SCORE_WEIGHTS
-    alpha, beta = shapes(prior)
-    density = np.exp(
-        alpha * special.log_expit(typical) + beta * special.log_expit(-typical) - special.betaln(alpha, beta)
-    )
-    log_factor = log(step * density @ joint @ _SPREAD_WEIGHTS) - log_sequence(
-        prior, total_successes, total_failures
-    )
-    return evidence(log_factor, "different", "same")
+def _design_effect(samples, successes, trials):
+    rate, squares = successes / trials, sum(each.trials**2 for each in samples) / trials**2
+    scatter = sum((each.successes - each.trials * rate) ** 2 for each in samples)
+    dispersion, freedom = scatter / (trials * rate * (1 - rate) * (1 - squares)), max(1, 1 / squares - 1)
+    widening = (special.stdtrit(freedom + 1, 0.975) / 1.959963984540054) ** 2
+    effect = 1 + widening * (dispersion * freedom / special.chdtri(freedom, 0.5) - 1)
+    return float(max(1, min(effect, squares * trials, successes / 2, (trials - successes) / 2)))
 
 
-def pool(request: wire.Pool) -> pool_schema.PoolAnswer:
-    """Always the common model. Unless that was asked for, with the evidence that the samples differ."""
-    successes, trials = (
-        sum(each.successes for each in request.samples),
-        sum(each.trials for each in request.samples),
-    )
-    summary, biased, before, factor, verdict, _, _ = _judge(request, successes, trials)
+def _headline(request, successes, trials):
     alpha, beta = shapes(request.prior, successes, trials - successes)
-    curve, mean = Beta(alpha, beta), alpha / (alpha + beta)
-    ends, samples, seen_successes, seen_trials = interval(curve, request.level), [], 0, 0
-    for each in request.samples:
+    curve = Beta(alpha, beta)
+    rate = alpha / (alpha + beta), float(curve.ppf(0.5)), interval(curve, request.level)
+    return rate, _judge(request, successes, trials)[:5]
+
+
+def _own_rates(request):
+    """Each sample's shrunken figures, and what the hierarchy says of them all."""
+    model = Hierarchy(*zip(*[(each.successes, each.trials) for each in request.samples], strict=True), 1.0)
+    fair, level, masses = (
+        request.fair_interval,
+        request.level,
+        np.vstack([model.samples(), model.typical_and_next()]),
+    )
+    *own, typical, following = model.quantiles(
+        masses, np.array([(1 - level) / 2, (1 + level) / 2, 0.5])
+    ).tolist()
+    *means, typical_mean, _ = (masses @ model.rates).tolist()
+    below, within = model.at_most(masses[:-2], [fair.lower, fair.upper]).T
+    highest, lowest, _ = model.ranks()
+    intervals = [Interval(*each[:2]) for each in own]
+    return zip(
+        means, intervals, (1 - within + below).tolist(), highest.tolist(), lowest.tolist(), strict=True
+    ), (
+        evidence(model.log_heterogeneity, "different", "same"),
+        pool_schema.RateEstimate(typical_mean, typical[2], Interval(*typical[:2])),
+        model.logit_sd(),
+        Interval(*following[:2]),
+    )
+
+
+@router.post("/pool")
+async def pool(request: wire.Pool) -> pool_schema.PoolAnswer:
+    successes = sum(each.successes for each in request.samples)
+    trials = sum(each.trials for each in request.samples)
+    rate, (summary, biased, before, factor, verdict) = _headline(request, successes, trials)
+    summed, effect = pool_schema.Summed(biased, factor, rate[0], rate[2]), 1.0
+    if request.model == "common":
+        shrunken, spread = [(rate[0], rate[2], biased, None, None)] * len(request.samples), (None,) * 4
+    else:
+        (shrunken, spread), effect = _own_rates(request), _design_effect(request.samples, successes, trials)
+        if effect > 1:
+            rate, (summary, biased, before, factor, verdict) = _headline(
+                request, successes / effect, trials / effect
+            )
+    samples, seen_successes, seen_trials = [], 0, 0
+    for each, own in zip(request.samples, shrunken, strict=True):
         seen_successes, seen_trials = seen_successes + each.successes, seen_trials + each.trials
         views = (
             (each.successes, each.trials),
@@ -120,20 +147,16 @@ def pool(request: wire.Pool) -> pool_schema.PoolAnswer:
             (successes - each.successes, trials - each.trials),
         )
         chances = [float(sum(_sides(request, *view))) for view in views]
-        samples.append(pool_schema.SampleAnswer(None, each.successes, each.trials, *chances, mean, ends))
-    differ = None
-    if request.model != "common":
-        differ = heterogeneity(
-            request.prior, *np.array([(each.successes, each.trials) for each in request.samples]).T
-        )
+        samples.append(pool_schema.SampleAnswer(None, each.successes, each.trials, *chances, *own))
     return pool_schema.PoolAnswer(
-        summary, [], successes, trials, "common", biased, before, factor, verdict, mean, float(curve.ppf(0.5)), ends,
-        differ, pool_schema.Summed(biased, factor, mean, ends), None, None, samples, request.prior,
+        summary, [], successes, trials, "common" if effect == 1 else "hierarchical", *rate, biased, before, factor,
+        verdict, effect, successes / effect, trials / effect, summed, *spread, samples, request.prior, request.prior,
         request.fair_interval, 1.0, request.threshold, request.level, request.evidence_scale,
     )  # fmt: skip
 
 
-def model_comparison(request: wire.Contest) -> comparison_schema.ModelComparisonAnswer:
+@router.post("/model-comparison")
+async def model_comparison(request: wire.Contest) -> comparison_schema.ModelComparisonAnswer:
     """For a point against a Beta, where the averaged quantiles have a closed form."""
     successes, failures, (null, other) = (
         request.successes,
@@ -177,10 +200,11 @@ def model_comparison(request: wire.Contest) -> comparison_schema.ModelComparison
 
 def _columns(request):
     successes, trials = np.array(request.successes, float), np.array(request.trials, float)
-    return (f"Answered {len(trials):,} rows.", [], len(trials), []), successes, trials
+    return (f"Answered {len(trials):,} rows.", [], len(trials), [], ""), successes, trials
 
 
-def posterior_batch(request: wire.Columns) -> posterior_schema.PosteriorBatchAnswer:
+@router.post("/posterior/batch")
+async def posterior_batch(request: wire.Columns) -> posterior_schema.PosteriorBatchAnswer:
     head, successes, trials = _columns(request)
     alpha, beta = shapes(request.prior, successes, trials - successes)
     curve, (mean, sd) = Beta(alpha, beta), moments(alpha, beta)
@@ -190,7 +214,8 @@ def posterior_batch(request: wire.Columns) -> posterior_schema.PosteriorBatchAns
     )
 
 
-def bias_probability_batch(request: wire.Columns) -> bias_schema.BiasProbabilityBatchAnswer:
+@router.post("/bias-probability/batch")
+async def bias_probability_batch(request: wire.Columns) -> bias_schema.BiasProbabilityBatchAnswer:
     head, successes, trials = _columns(request)
     before, biased = float(sum(_sides(request))), np.minimum(sum(_sides(request, successes, trials)), 1)
     with np.errstate(divide="ignore"):
@@ -201,7 +226,8 @@ def bias_probability_batch(request: wire.Columns) -> bias_schema.BiasProbability
     )
 
 
-def model_comparison_batch(request: wire.Columns) -> comparison_schema.ModelComparisonBatchAnswer:
+@router.post("/model-comparison/batch")
+async def model_comparison_batch(request: wire.Columns) -> comparison_schema.ModelComparisonBatchAnswer:
     """For two hypotheses of equal weight."""
     head, successes, trials = _columns(request)
     first, second = (log_sequence(each.prior, successes, trials - successes) for each in request.hypotheses)

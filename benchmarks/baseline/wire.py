@@ -67,6 +67,14 @@ class TwoArms(Assumptions):
     b: Counts
 
 
+class Arm(Counts):
+    label: str
+
+
+class Arms(Assumptions):
+    arms: list[Arm]
+
+
 class Paired(Assumptions):
     both: int
     only_a: int
