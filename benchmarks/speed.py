@@ -26,7 +26,7 @@ from benchmarks.baseline.apps import MODULES
 from tests.harness import Load, Server, cpu_seconds, environment, eventually
 
 TUNED = ["--factory", "--loop=uvloop", "--http=httptools", "--no-access-log", "--lifespan=off"]
-LARGE_BODY_BYTES = 16_384
+LARGE_BODY_BYTES = 8192
 PROSE = ("summary", "warnings", "assumptions", "error")
 
 

@@ -45,6 +45,11 @@ def _experiment(rng):
     return {"arms": [arm | {"label": label} for arm, label in zip(arms, "ABCD", strict=True)]}
 
 
+def _experiments(rng):
+    rows = [arm | {"experiment": number} for number in range(300) for arm in _experiment(rng)["arms"]]
+    return {field: [row[field] for row in rows] for field in ("experiment", "successes", "trials")}
+
+
 def _against_a_limit(rng):
     """The prior is the default for this limit, written out so that an earlier release uses it too."""
     drawn = [counts(rng, rate=0.01 * math.exp(rng.gauss(0, 0.7))) for _ in range(BATCH_ROWS)]
@@ -95,6 +100,7 @@ WORKLOADS = {
     ),
     "paired": ("/compare/paired", 200, _paired),
     "experiment of 4": ("/experiment", 100, _experiment),
+    "experiment batch of 300": ("/experiment/batch", 2, _experiments),
     "bias batch": ("/bias-probability/batch", 3, columns),
     "bias batch with a limit": ("/bias-probability/batch", 3, _against_a_limit),
     "posterior batch": ("/posterior/batch", 3, columns),

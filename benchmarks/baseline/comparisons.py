@@ -1,5 +1,6 @@
 """Two rates, paired or not, and an experiment's arms."""
 
+import itertools
 import math
 
 import numpy as np
@@ -25,9 +26,13 @@ def _ratio(quantiles):
     return Ratio(quantiles[0], Interval(*quantiles[1:]))
 
 
-def _fit(arms, level):
+def _counts(arms):
+    return [each.successes for each in arms], [each.trials for each in arms]
+
+
+def _fit(successes, trials, level):
     """The hierarchy, and each arm's mean and interval."""
-    model = Hierarchy([each.successes for each in arms], [each.trials for each in arms], 0.5)
+    model = Hierarchy(successes, trials, 0.5)
     masses = model.samples()
     ends = model.quantiles(masses, np.array([(1 - level) / 2, (1 + level) / 2])).tolist()
     return model, [
@@ -38,7 +43,7 @@ def _fit(arms, level):
 @router.post("/compare")
 async def compare(request: wire.TwoArms) -> schemas.CompareAnswer:
     arms = request.a, request.b
-    model, own = _fit(arms, request.level)
+    model, own = _fit(*_counts(arms), request.level)
     found = Contrast(model, 0, 1, request.level)
     a, b = (
         schemas.ArmAnswer(arm.successes, arm.trials, request.prior, *rate)
@@ -54,16 +59,16 @@ async def compare(request: wire.TwoArms) -> schemas.CompareAnswer:
     )  # fmt: skip
 
 
-def _arm_figures(arms, level):
-    model, own = _fit(arms, level)
+def _arm_figures(successes, trials, level):
+    model, own = _fit(successes, trials, level)
     highest, lowest, best = model.ranks()
-    contrasts = [None, *(Contrast(model, 0, index, level) for index in range(1, len(arms)))]
+    contrasts = [None, *(Contrast(model, 0, index, level) for index in range(1, len(trials)))]
     return model, zip(own, highest.tolist(), lowest.tolist(), contrasts, strict=True), best
 
 
 @router.post("/experiment")
 async def experiment(request: wire.Arms) -> schemas.ExperimentAnswer:
-    model, figures, best = _arm_figures(request.arms, request.level)
+    model, figures, best = _arm_figures(*_counts(request.arms), request.level)
     arms = []
     for arm, ((mean, ends), highest, lowest, found) in zip(request.arms, figures, strict=True):
         against = (None,) * 3
@@ -80,6 +85,37 @@ async def experiment(request: wire.Arms) -> schemas.ExperimentAnswer:
         f"'{leader.label}' is {leader.probability_highest:.1%} likely to be highest.", [],
         evidence(model.log_heterogeneity, "different", "same"), arms, None, arms[0].label, request.prior, 0.5, 1.0,
         None, request.level, request.evidence_scale,
+    )  # fmt: skip
+
+
+@router.post("/experiment/batch")
+async def experiment_batch(request: wire.ArmRows) -> schemas.ExperimentBatchAnswer:
+    """Vectorised within each experiment, whose rows are together. Their grids differ, so it loops over them."""
+    starts, rows = np.flatnonzero(np.diff(request.experiment, prepend=-1, append=-1)).tolist(), []
+    for start, stop in itertools.pairwise(starts):
+        model, figures, best = _arm_figures(
+            request.successes[start:stop], request.trials[start:stop], request.level
+        )
+        for (mean, ends), highest, lowest, found in figures:
+            against = [None] * 7
+            if found:
+                against = *found.ratio, found.mean_difference, *found.difference[1:], 1 - found.at_most_equal
+            rows.append(
+                (
+                    mean,
+                    ends.lower,
+                    ends.upper,
+                    highest,
+                    lowest,
+                    best - mean,
+                    *against,
+                    model.log_heterogeneity,
+                )
+            )
+    *columns, log_factors = map(list, zip(*rows, strict=True))
+    return schemas.ExperimentBatchAnswer(
+        f"Answered {len(rows):,} rows.", [], len(rows), [], "", *columns, None, log_factors, None, None, None, None,
+        len(starts) - 1, 0.5, None, None, None, request.prior, 1.0, None, request.level,
     )  # fmt: skip
 
 

@@ -47,6 +47,10 @@ class Columns(Assumptions):
     hypotheses: list[Hypothesis] = Field(default_factory=FAIR_OR_BIASED.copy)
 
 
+class ArmRows(Columns):
+    experiment: list[int]
+
+
 class Looks(Assumptions):
     looks: list[Counts]
     counting: str

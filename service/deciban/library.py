@@ -14,7 +14,8 @@ from deciban.engine import Answering, to_json
 from deciban.operations import OPERATIONS
 from deciban.problems import ProblemError
 from deciban.schemas.answers import Answer
-from deciban.schemas.batch import MAX_ROWS, BatchAnswer, column_places
+from deciban.schemas.base import Request
+from deciban.schemas.batch import MAX_ROWS, BatchAnswer, BatchRequest, CountColumns, column_places
 
 
 class Library(Methods):
@@ -42,15 +43,20 @@ def _carry_out(call: Call[Any], body: Fields | Upload) -> Any:
             )
         return result
     if isinstance(operation, Answering) and issubclass(call.result, BatchAnswer):
-        fields = operation.form.request.model_fields
         arrays = {
-            name: value
-            for name, value in body.items()
-            if is_numeric_array(value) and value.ndim == 1 and _holds_array(fields[name].annotation)
+            name: value for name, value in body.items() if _goes_as_array(operation.form.request, name, value)
         }
         return _with_lists(operation.answer(operation.read(encode(body | dict.fromkeys(arrays, ())), arrays)))
     task = operation.parse(encode(body), urlencode(call.query).encode())
     return decode(call.result, operation.respond(task)[1])
+
+
+def _goes_as_array(request: type[Request], name: str, value: Any) -> bool:
+    if not is_numeric_array(value):
+        return False
+    if issubclass(request, CountColumns):
+        return value.ndim == 1 and _holds_array(request.model_fields[name].annotation)
+    return issubclass(request, BatchRequest) and name in request.columns and value.ndim == 2
 
 
 def _holds_array(annotation: Any) -> bool:
