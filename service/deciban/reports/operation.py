@@ -84,7 +84,7 @@ class Reporting(Operation[Request]):
                 seconds += other.seconds()
                 yield Outcome(variation, to_json(self._answering.answer(other)))
             except ProblemError as problem:
-                yield Outcome(variation, None, f"No answer. {problem.detail}")
+                yield Outcome(variation, None, f"No answer. {problem}")
 
 
 def report_operations(plot: Plotting) -> list[Operation[Any]]:
