@@ -24,6 +24,12 @@ class Slopes(NamedTuple):
     second: complex
 
 
+class Moments(NamedTuple):
+    mean: float
+    sd: float
+    skew: float
+
+
 @kernel
 def _is_small(value: complex) -> bool:
     """Whether Stirling's series needs a shift first."""
@@ -92,3 +98,14 @@ def first_pole(terms: Table) -> float:
         if terms[row, POWER] < 0:
             pole = min(pole, -terms[row, SHAPE] / terms[row, POWER])
     return pole
+
+
+@kernel
+def moments(terms: Table) -> Moments:
+    """Roughly, to start a search."""
+    at_zero = slopes(terms, 0j)
+    sd = math.sqrt(max(at_zero.second.real, BLUR * BLUR))
+    nudge = min(0.1 / sd, 0.1 * first_pole(terms))
+    return Moments(
+        at_zero.first.real, sd, (slopes(terms, complex(nudge)).second.real / sd**2 - 1) / (nudge * sd)
+    )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from deciban.core.likelihood_ratio.inversion import centred_interval
+from deciban.core.likelihood_ratio.interval import centred_interval
 
 type Repeats = Mapping[int, int]  # How often each outcome was observed, by its index.
 

@@ -1,4 +1,4 @@
-"""Quantiles of a log ratio of shares, from its cumulant function K.
+"""Any quantile of any log ratio of shares, from its cumulant function K.
 
 P(X > x) is the integral of e^(K(s) − sx) / (2πi s) along any path that rises through the positive real axis before
 K's first pole. After a perfect validation, the integrand on a vertical path only decays as a power, while it
@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from deciban.core.jit import Table, entry, kernel
-from deciban.core.likelihood_ratio.cumulants import BLUR, POWER, cumulant, first_pole, slopes
+from deciban.core.likelihood_ratio.cumulants import cumulant, first_pole, moments, slopes
 from deciban.core.numerics import search
 from deciban.core.numerics.search import AccuracyError
 from deciban.core.numerics.special import rough_normal_score
@@ -97,12 +97,9 @@ def _newton_step(path: Path, shift: float, tail: float) -> float:
 
 
 @entry
-def _upper_quantile(terms: Table, tail: float) -> float:
-    at_zero = slopes(terms, 0j)
-    mean, sd = at_zero.first.real, math.sqrt(max(at_zero.second.real, BLUR * BLUR))
+def upper_quantile(terms: Table, tail: float) -> float:
+    mean, sd, skew = moments(terms)
     score = rough_normal_score(1 - tail, tail)
-    nudge = min(0.1 / sd, 0.1 * first_pole(terms))
-    skew = (slopes(terms, complex(nudge)).second.real / sd**2 - 1) / (nudge * sd)
     # In units of the sd, Cantelli's inequality brackets the quantile, and Cornish and Fisher's series guesses it.
     hunt = search.begin(-2.0, 2 / math.sqrt(tail), score + skew * (score * score - 1) / 6)
     tolerance = _TOLERANCE * max(1.0, sd)
@@ -126,13 +123,3 @@ def _upper_quantile(terms: Table, tail: float) -> float:
             return value
         hunt = search.advance(hunt, step < 0, step / sd)
     raise AccuracyError("The likelihood ratio's interval did not converge.")
-
-
-@entry
-def centred_interval(terms: Table, level: float) -> tuple[float, float]:
-    """The equal-tailed interval of X, less the log ratio of the mean shares."""
-    mirrored = terms.copy()
-    for row in range(len(terms)):
-        mirrored[row, POWER] = -terms[row, POWER]
-    lower = -_upper_quantile(mirrored, (1 - level) / 2)
-    return lower, max(lower, _upper_quantile(terms, (1 - level) / 2))
