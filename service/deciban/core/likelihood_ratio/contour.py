@@ -108,7 +108,7 @@ def upper_quantile(terms: Table, tail: float) -> float:
         saddle = _saddle(terms, value, (max(hunt.point, 0.0) + 0.5) / sd)
         log_bound = (cumulant(terms, complex(saddle)) - cumulant(terms, 0j)).real - saddle * value
         step = (log_bound - math.log(tail)) / saddle
-        if step > 0:  # Otherwise Chernoff's bound already shows that the value is too high.
+        if step * saddle > -1:  # Otherwise Chernoff's bound already shows that the value is too high.
             path = _trace(terms, value, saddle)
             reach = abs(path.points[-1])
             shift = step = _newton_step(path, 0.0, tail)
@@ -121,5 +121,5 @@ def upper_quantile(terms: Table, tail: float) -> float:
                     return value + shift
         if (hunt.high - hunt.low) * sd < tolerance or search.is_exhausted(hunt):
             return value
-        hunt = search.advance(hunt, step < 0, step / sd)
+        hunt = search.advance(hunt, not step > 0, step / sd)
     raise AccuracyError("The likelihood ratio's interval did not converge.")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from deciban.core.jit import Table, entry, kernel
+from deciban.core.jit import Table, entry, inlined, kernel
 from deciban.core.long_sum import knots_around, summing
 from deciban.core.numerics.search import AccuracyError
 from deciban.core.predictive import log_chance
@@ -25,8 +25,9 @@ _UNREAD, _FITTED = -1.0, 0.0
 _SUM_TOLERANCE = 1e-7
 _FIT_TOLERANCE = 5e-8
 _ROUNDING = 1e-13
-_NEGLIGIBLE = 1e-11
+_NEGLIGIBLE = 1e-9
 _LONGEST_WALK = 1e6
+_SMOOTH_ORDER = 12.0
 
 
 class Accuracy(NamedTuple):
@@ -59,6 +60,21 @@ def possible_carriers(test: Screening) -> tuple[float, float]:
     return fewest, most
 
 
+@kernel
+def sharp_corners(test: Screening) -> tuple[float, float]:
+    """The numbers of carriers at which the sum's limits change, or NaN where the terms there are smoothly small."""
+    first, second = test.sensitivity.part, test.specificity.part
+    is_plain = is_whole_beta(first) and is_whole_beta(second)
+    wrong, right = (
+        first.curve.beta.high + second.curve.beta.high,
+        first.curve.alpha.high + second.curve.alpha.high,
+    )
+    return (
+        math.nan if is_plain and wrong > _SMOOTH_ORDER else test.positives,
+        math.nan if is_plain and right > _SMOOTH_ORDER else test.items - test.positives,
+    )
+
+
 class _Split(NamedTuple):
     test: Screening
     carriers: float
@@ -76,44 +92,51 @@ _log_sum = summing(_log_term)
 
 
 @kernel
-def _has_simple_steps(part: Component) -> bool:
-    """Whether its predictive probabilities are log-concave, with a rational ratio between neighbours."""
-    is_concave_beta = is_whole_beta(part) and min(part.curve.alpha.high, part.curve.beta.high) >= 1
-    return is_concave_beta or part.curve.family == POINT
+def has_simple_steps(test: Screening) -> bool:
+    """Whether the terms are log-concave, with a rational ratio between neighbours. Their sum is then cheap."""
+    for part in (test.sensitivity.part, test.specificity.part):
+        is_concave_beta = is_whole_beta(part) and min(part.curve.alpha.high, part.curve.beta.high) >= 1
+        if not (is_concave_beta or part.curve.family == POINT):
+            return False
+    return True
 
 
-@kernel
-def _step(part: Component, right: float, wrong: float) -> tuple[float, float]:
-    """The factor by which the predictive probability grows when one wrong result turns right, as a fraction."""
+@inlined
+def _urn(part: Component) -> tuple[float, float, float]:
+    """Pólya's urn: its weights for a right and a wrong result, and what each result adds to its own."""
     if part.curve.family == POINT:
-        return wrong * part.lower, (right + 1) * (1 - part.lower)
-    return wrong * (part.curve.alpha.high + right), (right + 1) * (part.curve.beta.high + (wrong - 1))
-
-
-@kernel
-def _growth(split: _Split, found: float) -> tuple[float, float]:
-    test, false_positives = split.test, split.test.positives - found
-    first = _step(test.sensitivity.part, found, split.carriers - found)
-    second = _step(test.specificity.part, test.items - split.carriers - false_positives, false_positives)
-    return first[0] * second[0], first[1] * second[1]
+        return part.lower, 1 - part.lower, 0.0
+    return part.curve.alpha.high, part.curve.beta.high, 1.0
 
 
 @kernel
 def _log_walked_sum(split: _Split, fewest: float, most: float) -> float:
     """Outward from the largest term, each from its neighbour."""
+    test = split.test
+    hit, miss, first_gain = _urn(test.sensitivity.part)
+    clear, alarm, second_gain = _urn(test.specificity.part)
+
+    def growth(found: float) -> tuple[float, float]:
+        """The next term over this one, as a fraction: a missed carrier and a false alarm both turn right."""
+        missed, alarms = split.carriers - found, test.positives - found
+        cleared = test.items - split.carriers - alarms
+        gain = missed * alarms * (hit + first_gain * found) * (clear + second_gain * cleared)
+        wrong = (miss + first_gain * (missed - 1)) * (alarm + second_gain * (alarms - 1))
+        return gain, (found + 1) * (cleared + 1) * wrong
+
     peak, beyond = fewest, most
     while peak < beyond:
-        middle = np.floor(0.5 * (peak + beyond))
-        gain, loss = _growth(split, middle)
-        peak, beyond = (middle + 1, beyond) if gain > loss else (peak, middle)
+        probe = np.floor(0.5 * (peak + beyond))
+        gain, loss = growth(probe)
+        peak, beyond = (probe + 1, beyond) if gain > loss else (peak, probe)
     total, term, found = 1.0, 1.0, peak
     while found < most and term > _NEGLIGIBLE:
-        gain, loss = _growth(split, found)
+        gain, loss = growth(found)
         term, found = term * (gain / loss), found + 1
         total += term
     term, found = 1.0, peak
     while found > fewest and term > _NEGLIGIBLE:
-        gain, loss = _growth(split, found - 1)
+        gain, loss = growth(found - 1)
         term, found = term * (loss / gain), found - 1
         total += term
     return _log_term(split, peak, 0.0) + math.log(total)
@@ -128,10 +151,9 @@ def _variance(accuracy: Accuracy, items: float) -> float:
 def log_chance_given(test: Screening, carriers: float) -> float:
     split, others = _Split(test, carriers), test.items - carriers
     fewest, most = max(0.0, test.positives - others), min(carriers, test.positives)
-    is_simple = _has_simple_steps(test.sensitivity.part) and _has_simple_steps(test.specificity.part)
     first, second = _variance(test.sensitivity, carriers), _variance(test.specificity, others)
     width = math.sqrt(first * second / (first + second))
-    if is_simple and most - fewest < _LONGEST_WALK and width < 500:
+    if has_simple_steps(test) and most - fewest < _LONGEST_WALK and width < 500:
         return _log_walked_sum(split, fewest, most)
     by_sensitivity = carriers * test.sensitivity.mean
     by_specificity = test.positives - others * (1 - test.specificity.mean)

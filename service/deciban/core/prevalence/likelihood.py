@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from deciban.core.jit import Column, Table, entry, inlined, kernel
+from deciban.core.jit import Table, entry, inlined, kernel
 from deciban.core.long_sum import knots_around, summing
 from deciban.core.numerics import wide
 from deciban.core.numerics.rate import Rate
@@ -21,7 +21,11 @@ from deciban.core.priors.moments import moments
 _MOST_REMEMBERED = 2**18  # Up to this many items, plain floats also hold a term's log well enough.
 _MOST_RANGES = 4000
 _TOLERANCE = 1e-7
-_NEGLIGIBLE_DEPTH = 21.0
+_WIDTH_IN_STRIDES = 1.5
+# The check is the error at twice the stride. Halving the stride at least squares a smooth bell's error.
+_SMOOTH_TOLERANCE = 3e-4
+_CORNER_TOLERANCE = 2e-7
+_NEGLIGIBLE = 5e-9
 
 
 class Likelihood(NamedTuple):
@@ -121,54 +125,52 @@ _log_sum = summing(_log_term)
 
 
 @entry
-def _remember(test: Screening, tree: Table, pair: int, count: float) -> float:
-    orders = log_orders(wide.of(count), wide.of(test.items - count)).high
-    return orders + carriers.interpolated(tree, pair, test, count, 0.0)
+def _remember(data: Likelihood, pair: int, count: int) -> float:
+    test, whole = screening(data, pair), float(count)
+    if carriers.has_simple_steps(test):
+        chance = carriers.log_chance_given(test, whole)
+    else:
+        chance = carriers.interpolated(data.tree, pair, test, whole, 0.0)
+    data.memory[pair, count] = log_orders(wide.of(whole), wide.of(test.items - whole)).high + chance
+    return float(data.memory[pair, count])
 
 
 @inlined
-def _recalled(test: Screening, tree: Table, memory: Column, pair: int, count: int) -> float:
-    if math.isnan(memory[count]):
-        memory[count] = _remember(test, tree, pair, float(count))
-    return float(memory[count])
-
-
-@kernel
-def _log_strided_sum(test: Screening, tree: Table, memory: Column, pair: int, rate: Rate) -> float:
+def _log_strided_sum(data: Likelihood, pair: int, test: Screening, rate: Rate) -> float:
     """A smooth bell's sum is that of every few terms, times the stride. The odd and even ones check each other."""
-    fewest, most = carriers.possible_carriers(test)
-    logit = wide.difference(rate.log, rate.log_complement)
-    stride = 1
-    while 16 * stride * stride <= test.items * rate.value * rate.complement and 4 * stride < most - fewest:
+    (fewest, most), corners = carriers.possible_carriers(test), carriers.sharp_corners(test)
+    memory, logit, stride = data.memory, wide.difference(rate.log, rate.log_complement), 1
+
+    def log_term(count: int) -> float:
+        known = float(memory[pair, count])
+        return (_remember(data, pair, count) if math.isnan(known) else known) + count * logit
+
+    variance = data.items * rate.value * rate.complement
+    while _WIDTH_IN_STRIDES**2 * 4 * stride * stride <= variance and 4 * stride < most - fewest:
         stride *= 2
     while True:
         first, last = math.ceil(fewest / stride), math.floor(most / stride)
-        peak, beyond = first, last
+        # The peak is sought outward from the binomial's own, where the terms are likely to be known already.
+        peak, beyond, probe, leap = first, last, int(data.items * rate.value / stride), 1
         while peak < beyond:
-            middle = (peak + beyond) // 2
-            here = _recalled(test, tree, memory, pair, middle * stride)
-            rise = _recalled(test, tree, memory, pair, (middle + 1) * stride) - here + stride * logit
-            peak, beyond = (middle + 1, beyond) if rise > 0 else (peak, middle)
-        top, total, alternating = _recalled(test, tree, memory, pair, peak * stride), 1.0, 1.0
+            probe = probe if peak <= probe < beyond else (peak + beyond) // 2
+            if log_term((probe + 1) * stride) > log_term(probe * stride):
+                peak, probe, leap = probe + 1, probe + leap, 2 * leap
+            else:
+                beyond, probe, leap = probe, probe - leap, 2 * leap
+        top, total, alternating = log_term(peak * stride), 1.0, 1.0
+        tolerance = _SMOOTH_TOLERANCE
         for direction in (-1, 1):
-            index, sign, fall = peak + direction, -1.0, 0.0
-            while first <= index <= last and fall < _NEGLIGIBLE_DEPTH:
-                fall = (
-                    top
-                    - _recalled(test, tree, memory, pair, index * stride)
-                    - (index - peak) * stride * logit
-                )
-                term = math.exp(-fall)
-                total, alternating, index, sign = (
-                    total + term,
-                    alternating + sign * term,
-                    index + direction,
-                    -sign,
-                )
-        if stride == 1 or abs(alternating) < _TOLERANCE * total:
-            count = peak * stride
-            powers = count * rate.log.high + (test.items - count) * rate.log_complement.high
-            return top + powers + math.log(stride * total)
+            index, sign, term = peak + direction, -1.0, 1.0
+            while first <= index <= last and term > _NEGLIGIBLE:
+                term = math.exp(log_term(index * stride) - top)
+                total, alternating = total + term, alternating + sign * term
+                index, sign = index + direction, -sign
+            for corner in corners:
+                if (corner - (peak - direction) * stride) * (corner - index * stride) <= 0:
+                    tolerance = _CORNER_TOLERANCE
+        if stride == 1 or abs(alternating) < tolerance * total:
+            return top + data.items * rate.log_complement.high + math.log(stride * total)
         stride //= 2
 
 
@@ -196,7 +198,7 @@ def log_likelihood(data: Likelihood, rate: Rate) -> float:
             count = data.items * rate.value
             part = carriers.log_chance_given(test, count) if fewest <= count <= most else -math.inf
         elif data.items <= _MOST_REMEMBERED:
-            part = _log_strided_sum(test, data.tree, data.memory[pair], pair, rate)
+            part = _log_strided_sum(data, pair, test, rate)
         else:
             part = _log_long_sum(test, data.tree, pair, rate)
         total = log_add(part, total)

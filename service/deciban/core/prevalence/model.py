@@ -10,6 +10,8 @@ from deciban.core.prevalence.likelihood import Likelihood
 from deciban.core.priors import build
 from deciban.core.priors.component import Prior
 
+_SLIVER = 1e-6
+
 
 class TrueRate:
     """`sides` has the log probabilities of the positives. Nothing else has a meaning if their total is −∞."""
@@ -49,8 +51,10 @@ class TrueRate:
                 wanted -= mass
                 points.append(rate)
         pieces = region.densest_rates(self._panels, wanted, median) if wanted > 1e-12 or not points else []
-        if pieces and pieces[0][0] <= self._panels[0, panels.START_RATE]:
-            pieces[0] = build.bounds(self.prior)[0], pieces[0][1]  # The panels stop where the mass does.
+        if pieces:  # The panels stop where the mass does, just short of the prior's bounds.
+            (least, most), (first, last) = build.bounds(self.prior), (pieces[0], pieces[-1])
+            pieces[0] = least if first[0] - least < _SLIVER * (first[1] - least) else first[0], first[1]
+            pieces[-1] = pieces[-1][0], most if most - last[1] < _SLIVER * (most - last[0]) else last[1]
         apart = [(rate, rate) for rate in points if not any(low <= rate <= high for low, high in pieces)]
         return sorted(pieces + apart)
 

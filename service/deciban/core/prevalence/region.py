@@ -53,8 +53,14 @@ def _outline(panels: Table, median: float) -> Table:
         for stop in range(1, _STOPS - 1):
             here = outline[row, _STOPS + stop]
             before, after = here - outline[row, _STOPS + stop - 1], here - outline[row, _STOPS + stop + 1]
-            if before * after >= 0:
-                sign = math.copysign(1.0, before + after)
+            sign = math.copysign(1.0, before + after)
+            is_turn = before * after >= 0
+            if stop in (1, POINTS):  # At a panel's end, only a step inward can tell.
+                is_turn = (
+                    sign * (_height(panels, row, outline[row, stop] * (1 - _TURN_TOLERANCE), median) - here)
+                    > 0
+                )
+            if is_turn:
                 place = _turn(panels, row, outline[row, stop - 1], outline[row, stop + 1], sign, median)
                 height = _height(panels, row, place, median)
                 if sign * (height - here) > 0:
