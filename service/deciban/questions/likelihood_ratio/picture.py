@@ -23,7 +23,7 @@ from deciban.questions.likelihood_ratio.schema import (
 
 _MOST_OUTCOMES = 16  # With more, only the observed ones are drawn.
 _MOST_TESTS = 40  # With more, only the strongest are drawn.
-_OBSERVED, _OTHER, _TOGETHER = "Observed", "Had it been this", "Together"
+_OBSERVED, _OTHER, _TOGETHER = "Observed", "One other result", "Together"
 _COLOURS = {_OBSERVED: BLUE, _OTHER: GREY, _TOGETHER: VERMILION}
 
 

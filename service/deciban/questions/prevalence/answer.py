@@ -107,6 +107,8 @@ def _summary(request: PrevalenceRequest, estimate: str, judged: Judged | None, w
         return wording.sentences(finding, assumed, caution)
     verdict = judged.judgement.finding("the true rate")
     if request.prior_probability_biased or judged.prior != request.estimate_prior():
-        verdict += f", under {prior_in_words(judged.assumptions, judged.prior)}"
+        verdict += (
+            f", under {prior_in_words(judged.assumptions, judged.prior, is_default=request.prior is None)}"
+        )
     finding = finding.replace("the true rate is", "it is", 1)
     return wording.sentences(verdict, finding, f"{assumed}; {caution}" if caution else assumed)

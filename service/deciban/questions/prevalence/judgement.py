@@ -8,7 +8,7 @@ from deciban.core.prevalence.likelihood import Likelihood, prepare
 from deciban.core.prevalence.model import TrueRate
 from deciban.core.priors.component import Prior
 from deciban.questions.bias_probability.odds import judge, stated_log_odds
-from deciban.questions.bias_probability.schema import BiasAssumptions
+from deciban.questions.bias_probability.schema import StatedOdds
 from deciban.questions.common import priors
 from deciban.questions.common.fairness import CLASSICAL, Judgement, least_log_odds
 from deciban.questions.prevalence.schema import PrevalenceRequest
@@ -16,7 +16,7 @@ from deciban.schemas.priors import PriorSpec
 
 
 class Judged(NamedTuple):
-    assumptions: BiasAssumptions
+    assumptions: StatedOdds
     prior: PriorSpec
     judgement: Judgement
     log_odds_below: float  # Against above.
@@ -24,10 +24,13 @@ class Judged(NamedTuple):
 
 def judge_rate(request: PrevalenceRequest, data: Likelihood, estimated: TrueRate) -> Judged:
     """`estimated` is the posterior under the estimates' prior, already cut at the fair interval."""
-    assumptions = BiasAssumptions.model_construct(
-        **{name: getattr(request, name) for name in BiasAssumptions.model_fields}
+    assumptions = StatedOdds.model_construct(
+        **{name: getattr(request, name) for name in StatedOdds.model_fields}
     )
-    spec, ends = assumptions.bias_prior(), (assumptions.fair_interval.lower, assumptions.fair_interval.upper)
+    spec, ends = (
+        request.prior or assumptions.default_prior(),
+        (assumptions.fair_interval.lower, assumptions.fair_interval.upper),
+    )
     prior = priors.resolve(spec)
     posterior = estimated if spec == request.estimate_prior() else TrueRate(prior, data, fair=ends)
     before, after = bias.assess(prior, prior, *ends, math.nan)[0], posterior.log_odds_outside()
@@ -35,13 +38,13 @@ def judge_rate(request: PrevalenceRequest, data: Likelihood, estimated: TrueRate
     if not math.isnan(stated := stated_log_odds(assumptions)):
         before, after = stated, stated + log_factor
     judgement = judge(assumptions, before, after, log_factor)
-    if judgement.is_decided() and assumptions.needs_classical_check():
+    if judgement.is_decided() and request.prior is None and assumptions.has_off_centre_limit():
         _check_classically(assumptions, judgement, estimated.prior, data, estimated.log_odds_outside())
     return Judged(assumptions, spec, judgement, posterior.sides.below - posterior.sides.above)
 
 
 def _check_classically(
-    assumptions: BiasAssumptions, judgement: Judgement, uniform: Prior, data: Likelihood, log_odds: float
+    assumptions: StatedOdds, judgement: Judgement, uniform: Prior, data: Likelihood, log_odds: float
 ) -> None:
     """As `fairness.is_classical`, so that a perfect test gets the verdicts of `/bias-probability`."""
     fair, needed = assumptions.fair_interval, least_log_odds(assumptions)

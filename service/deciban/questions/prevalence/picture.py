@@ -16,6 +16,7 @@ from deciban.questions.prevalence.answer import true_rate
 from deciban.questions.prevalence.schema import PrevalenceAnswer, PrevalenceRequest
 
 _POINTS = 300
+_EDGE = 1e-6  # The posterior is tabulated only as far toward 0 and 1 as it has mass.
 
 
 def draw(figure: Figure, request: PrevalenceRequest, answer: PrevalenceAnswer) -> str:
@@ -33,7 +34,7 @@ def draw(figure: Figure, request: PrevalenceRequest, answer: PrevalenceAnswer) -
 
     (axes,) = stacked(figure, 3)
     panel = DensityPanel(
-        axes, span, max(peak(after), min(peak(naive), 2 * peak(after))), "Rate", percent=True
+        axes, span, max(peak(after), min(peak(naive), 3.5 * peak(after))), "Rate", percent=True
     )
     panel.curve(before, "Prior", color=GREY, linestyle="--", linewidth=1.3)
     if span[0] <= (answer.uncorrected_rate or 0) <= span[1] and answer.trials:
@@ -49,7 +50,7 @@ def draw(figure: Figure, request: PrevalenceRequest, answer: PrevalenceAnswer) -
 def _posterior(rate: TrueRate, prior: Shape, bulk: tuple[float, float]) -> Shape:
     """On the prior's grid, which resolves its jumps and peaks, and finely over the posterior's own bulk."""
     rates = np.union1d(prior.values, np.linspace(*bulk, _POINTS)[1:-1])
-    rates = rates[(rates > 0) & (rates < 1)]
+    rates = rates[(rates > _EDGE * prior.span[1]) & (1 - rates > _EDGE * (1 - prior.span[0]))]
     lower, upper = prior.span
     points = {value: mass for value, mass in rate.point_masses().items() if lower <= value <= upper}
     return Shape(prior.span, rates, rate.densities(rates), points)
