@@ -19,7 +19,7 @@ COPY --from=build /opt/deciban /opt/deciban
 ENV DECIBAN_HOST=0.0.0.0 DECIBAN_PORT=8000 MPLCONFIGDIR=/tmp/matplotlib
 USER 10001:10001
 EXPOSE 8000
-HEALTHCHECK --interval=10s --timeout=3s --start-period=10s CMD ["python", "-c", "\
+HEALTHCHECK --interval=10s --timeout=3s --start-period=30s CMD ["python", "-c", "\
 import http.client, os, sys; \
 probe = http.client.HTTPConnection('127.0.0.1', int(os.environ['DECIBAN_PORT'])); \
 probe.request('GET', '/healthz'); \

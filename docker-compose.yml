@@ -11,8 +11,9 @@ services:
       - ALL
     security_opt:
       - no-new-privileges:true
+    # The service keeps itself under 1.5 GiB.
     mem_limit: 2g
-    pids_limit: 64
+    pids_limit: 256
     restart: unless-stopped
     # The drain, then the longest that a request may wait and run.
     stop_grace_period: 75s
@@ -24,4 +25,4 @@ services:
         - import urllib.request as web; web.build_opener(web.ProxyHandler({})).open('http://127.0.0.1:8000/readyz')
       interval: 10s
       timeout: 3s
-      start_period: 10s
+      start_period: 30s

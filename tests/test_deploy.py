@@ -4,7 +4,7 @@ import kubernetes_validate
 import pytest
 import yaml
 
-from deciban.api.settings import read_settings
+from deciban.api.settings import MEBIBYTE, Settings, read_settings
 from tests.harness import ROOT
 
 KUBERNETES_VERSION = "1.34"
@@ -38,3 +38,14 @@ def test_a_pod_is_withdrawn_before_it_stops_and_has_time_to_finish():
     assert readiness["periodSeconds"] * readiness["failureThreshold"] < settings.drain_seconds
     longest = settings.drain_seconds + settings.queue_seconds + settings.compute_seconds
     assert longest < pod["terminationGracePeriodSeconds"]
+
+
+def test_the_memory_that_is_asked_for_covers_the_services_own_limit():
+    [container] = MANIFESTS["Deployment"]["spec"]["template"]["spec"]["containers"]
+    compose = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]["deciban"]
+    requested = int(container["resources"]["requests"]["memory"].removesuffix("Mi")) * MEBIBYTE
+    limits = (
+        container["resources"]["limits"]["memory"].removesuffix("Gi"),
+        compose["mem_limit"].removesuffix("g"),
+    )
+    assert 1.1 * Settings().max_memory_bytes < requested <= min(map(int, limits)) * 1024 * MEBIBYTE

@@ -53,7 +53,8 @@ spec:
           resources:
             requests:
               cpu: "1"
-              memory: 512Mi
+              # It holds about 300 MiB at rest, and keeps itself under 1.5 GiB whatever it is sent.
+              memory: 1536Mi
             limits:
               memory: 2Gi
           startupProbe:

@@ -106,6 +106,12 @@ def test_pipelined_requests_are_answered_in_order(server):
         ]
 
 
+def test_an_endless_pipeline_is_dropped(server):
+    with connect(server.port) as link:
+        link.sendall(request({"estimate": 0.005, "sleep": 0.5}) + request({}) * 300)
+        assert is_closed(link)
+
+
 def test_a_request_may_come_a_byte_at_a_time(server):
     with connect(server.port) as link:
         for byte in request({"padding": "slow"}):

@@ -222,13 +222,13 @@ def test_unread_answers_stay_within_the_buffers():
 
 
 def test_memory_stays_within_its_limit_and_is_given_back():
-    limit = 700 * MEBIBYTE
+    limit = 768 * MEBIBYTE
     with Server(TOY, max_memory_bytes=limit) as server, ThreadPoolExecutor(2) as threads:
-        problem = server.client.post("/work", json=ENDLESS | {"hold_mebibytes": 700}).json()
+        problem = server.client.post("/work", json=ENDLESS | {"hold_mebibytes": 768}).json()
         assert (problem["status"], "more memory" in problem["detail"]) == (413, True)
 
         # These fit only one at a time.
-        large = HEAVY | {"hold_mebibytes": 350, "sleep": 3}
+        large = HEAVY | {"hold_mebibytes": 400, "sleep": 3}
         responses = list(threads.map(lambda _: server.client.post("/work", json=large), range(2)))
         assert [each.status_code for each in responses] == [200, 200]
         for each in responses:

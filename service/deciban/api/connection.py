@@ -13,6 +13,7 @@ import httptools
 from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
 
 from deciban.api.problems import problem_response
+from deciban.api.processes import worker_bytes
 from deciban.api.route import Route
 from deciban.api.service import Recorded, Service
 from deciban.problems import ProblemError
@@ -59,10 +60,19 @@ class Connection(HttpToolsProtocol):
         """Once a second, which costs less than a timer for each request."""
         self._timer = self.loop.call_later(1, self._check)
         self._release()
-        if self.is_busy():
+        if self._is_hoarding():
+            self.transport.abort()
+        elif self.is_busy():
             self.waiting_since, self._patience = monotonic(), self._service.settings.transfer_seconds
         elif monotonic() > self.waiting_since + self._patience:
             self.transport.abort()
+
+    def _is_hoarding(self) -> bool:
+        """Pipelined requests and unread light answers wait in uvicorn's buffers, which nothing else bounds."""
+        if not (self.pipeline or self.flow.write_paused):
+            return False
+        uncounted = worker_bytes() - self._service.buffers.held_bytes
+        return len(self.pipeline) > MAX_PIPELINED or uncounted > self._service.settings.max_memory_bytes / 2
 
     def data_received(self, data: bytes | memoryview) -> None:
         self._unset_keepalive_if_required()
@@ -99,7 +109,7 @@ class Connection(HttpToolsProtocol):
 
     def _refuse(self, error: ProblemError) -> None:
         """Then ignore the rest for a while: closing on a client that is still sending would lose the error."""
-        if self.is_busy() and self.cycle.response_started:
+        if self.pipeline or (self.is_busy() and self.cycle.response_started):
             self.transport.abort()
             return
         response = problem_response(error)
@@ -183,7 +193,7 @@ class Connection(HttpToolsProtocol):
                 super().on_body(self._body)
 
     def _start(self, route: Route | None) -> None:
-        if len(self.pipeline) > MAX_PIPELINED:
+        if self.pipeline and self._is_hoarding():
             raise httptools.HttpParserError
         head = self.url, self.headers, self.expect_100_continue
         super().on_message_begin()

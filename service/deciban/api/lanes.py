@@ -51,7 +51,7 @@ class Lane:
 
         self._count(1, seconds)
         job = self.threads.submit(start)
-        job.add_done_callback(lambda job: job.cancelled() and self._count(-1, -seconds))
+        job.add_done_callback(lambda job: self._count(-1, -seconds) if job.cancelled() else None)
         # Cancelling a job that has started does nothing, so this ends only the wait for a turn.
         timer = asyncio.get_running_loop().call_later(self._settings.queue_seconds, job.cancel)
         try:

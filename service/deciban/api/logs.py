@@ -3,6 +3,7 @@
 import atexit
 import collections
 import contextlib
+import functools
 import logging
 import os
 import threading
@@ -50,6 +51,12 @@ class LogStream:
                 with contextlib.suppress(OSError):
                     while block:
                         del block[: os.write(self._descriptor, block)]
+
+
+@functools.cache
+def access_log() -> LogStream:
+    """One for all the apps of a process."""
+    return LogStream(descriptor=1)
 
 
 def access_line(request_id: bytes, method: str, path: str, status: int, seconds: float) -> bytes:

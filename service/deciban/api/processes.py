@@ -41,6 +41,10 @@ def resident_bytes(process: psutil.Process | None) -> int:
     return 0
 
 
+def worker_bytes() -> int:
+    return resident_bytes(psutil.Process())
+
+
 class ComputeProcess:
     """Starts on first need, and leaves after `idle_seconds`. One thread at a time runs jobs in it."""
 
@@ -50,7 +54,7 @@ class ComputeProcess:
         self.process: psutil.Process | None = None
         self.busy = threading.Lock()
         self._settings, self._buffers, self._idle_seconds = settings, buffers, idle_seconds
-        self._family, self._worker = family, psutil.Process()
+        self._family = family
         self._executor: loky.ProcessPoolExecutor | None = None
         self._same_until = 0.0
         family.append(self)
@@ -102,9 +106,10 @@ class ComputeProcess:
         if body.is_closed:
             raise overloaded("The request was given up.")
         outcome = self._executor.submit(child.run, job)
-        for chunk in map(memoryview, chunks):
-            while chunk:
-                chunk = chunk[self._watch(self._link.send, chunk) :]
+        for chunk in chunks:
+            unsent = memoryview(chunk)
+            while unsent:
+                unsent = unsent[self._watch(self._link.send, unsent) :]
         answered: child.Answered = self._watch(outcome.result, WATCH_SECONDS)
         chunks.clear()
         body.close()
@@ -142,7 +147,7 @@ class ComputeProcess:
             detail = f"The answer was not ready within {seconds:g} s. Ask for less at once."
             return ProblemError(503, "deadline_exceeded", detail)
         sizes = {each: size for each in self._family if (size := resident_bytes(each.process))}
-        if resident_bytes(self._worker) + sum(sizes.values()) <= self._settings.max_memory_bytes:
+        if worker_bytes() + sum(sizes.values()) <= self._settings.max_memory_bytes:
             return None
         if idle := [each for each in sizes if not each.busy.locked()]:
             idle[0].kill()

@@ -21,7 +21,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from deciban.api.bodies import Buffers
 from deciban.api.lanes import Lanes
 from deciban.api.loading import load
-from deciban.api.logs import LogStream, access_line
+from deciban.api.logs import access_line, access_log
 from deciban.api.metrics import Counters, Metrics
 from deciban.api.problems import problem_response
 from deciban.api.settings import Settings
@@ -55,7 +55,7 @@ class Service:
         self.buffers = Buffers(settings.max_buffered_bytes, self.metrics)
         self.lanes = Lanes(settings, self.buffers)
         self.is_loaded = self.is_draining = False
-        self._log = LogStream(descriptor=1) if settings.access_log else None
+        self._log = access_log() if settings.access_log else None
         self._key_digests = [hashlib.sha256(key.encode()).digest() for key in settings.api_keys]
         self._request_ids = map((secrets.token_hex(6).encode() + b"-%x").__mod__, itertools.count())
 

@@ -38,7 +38,7 @@ class Settings(BaseModel):
 
     max_body_bytes: int = Field(default=48 * MEBIBYTE, ge=1024)
     max_buffered_bytes: int = Field(default=256 * MEBIBYTE, ge=1024)
-    max_memory_bytes: int = Field(default=1350 * MEBIBYTE, ge=512 * MEBIBYTE)
+    max_memory_bytes: int = Field(default=1350 * MEBIBYTE, ge=768 * MEBIBYTE)
     transfer_seconds: Seconds = 30
 
     compute_processes: int = Field(default=2, ge=1, le=256)
