@@ -14,9 +14,8 @@ _SHARED = ("answers", "batch", "common", "priors", "problem")
 @functools.cache
 def models() -> dict[str, type]:
     """Every public part of a request or an answer, by name."""
-    names = [f"{__name__}.{name}" for name in _SHARED] + [
-        f"{each.folder}.schema" for each in QUESTIONS.values()
-    ]
+    forms = [form for each in QUESTIONS.values() for form in (each.single, each.batch) if form]
+    names = [f"{__name__}.{name}" for name in _SHARED] + [form.answer.__module__ for form in forms]
     return {
         name: value
         for module in map(importlib.import_module, names)
