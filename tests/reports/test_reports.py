@@ -156,7 +156,7 @@ def test_a_prior_that_is_refused_does_not_fail_the_report(no_picture):
 def test_other_priors_stop_at_their_share_of_time(no_picture, monkeypatch):
     body = {"successes": 8, "trials": 10}
     seconds = OPERATIONS["/posterior"].parse(json.dumps(body).encode(), b"").seconds()
-    monkeypatch.setattr(operation, "OTHER_PRIORS_SECONDS", 1.5 * seconds)
+    monkeypatch.setattr(operation, "ANSWERS_SECONDS", 2.5 * seconds)
     page = report("/posterior", **body)
     assert [row[1].startswith("Not computed") for row in page.rows["priors"][1:]] == [False, False, True]
     assert len(page.changes) == 2

@@ -15,8 +15,8 @@ from deciban.schemas.base import Request
 lazy from deciban.reports.page import Findings, Outcome, page
 
 HTML = "text/html"
-OTHER_PRIORS_SECONDS = 8.0
-"""The estimated CPU time that the other priors may take between them."""
+ANSWERS_SECONDS = 15.0
+"""The estimated CPU time that the answer and those under other priors may take between them."""
 _MOST_VARIATIONS = 3
 _SECONDS_A_ROW = 4e-5  # To write a row of the request out, and to read it and its answers back.
 _TOO_COSTLY = "Not computed, because the request is so large. Send it with the change that is listed below."
@@ -41,7 +41,7 @@ class Reporting(Operation[Request]):
 
     def seconds(self, task: Request) -> float:
         rows = sum([len(value) for value in vars(task).values() if isinstance(value, list)])
-        others = min(_MOST_VARIATIONS * task.seconds(), OTHER_PRIORS_SECONDS)
+        others = min(_MOST_VARIATIONS * task.seconds(), max(ANSWERS_SECONDS - task.seconds(), 0))
         return self._plot.seconds(Drawing(task, "svg")) + others + _SECONDS_A_ROW * rows
 
     def respond(self, task: Request) -> Content:
@@ -49,18 +49,20 @@ class Reporting(Operation[Request]):
 
     def write(self, request: Request, caveats: Sequence[Caveat] = ()) -> bytes:
         """`caveats` are further warnings, such as those from reading a table."""
+        return page(self._findings(request, caveats))
+
+    def _findings(self, request: Request, caveats: Sequence[Caveat]) -> Findings:
         answer = self._answering.answer(request)
         account: Account = self.question.load("report").account(request, answer)
-        findings = Findings(
+        return Findings(
             question=self.question,
             request=request,
             answer=to_json(answer),
             account=account,
             caveats=[*caveats, *answer.warnings],
             picture=self._picture(request, answer),
-            outcomes=list(self._outcomes(request, account.variations[:_MOST_VARIATIONS])),
+            outcomes=self._outcomes(request, account.variations[:_MOST_VARIATIONS]),
         )
-        return page(findings)
 
     def _picture(self, request: Request, answer: Answer) -> bytes:
         pictured = request.for_picture()
@@ -70,21 +72,26 @@ class Reporting(Operation[Request]):
         return self._plot.draw(pictured, dataclasses.replace(answer, summary="", warnings=[]), "svg")
 
     def _outcomes(self, request: Request, variations: Sequence[Variation]) -> Iterator[Outcome]:
-        """Each is read as a request of its own, so the change that the page prints is known to work."""
-        stated, seconds = request.model_dump(exclude_unset=True), 0.0
+        seconds = request.seconds()
         for variation in variations:
-            body = {
-                key: value for key, value in (stated | dict(variation.changes)).items() if value is not None
-            }
             try:
-                other = self._answering.read(orjson.dumps(body))
-                if seconds + other.seconds() > OTHER_PRIORS_SECONDS:
+                other = self._changed(request, variation)
+                if seconds + other.seconds() > ANSWERS_SECONDS:
                     yield Outcome(variation, None, _TOO_COSTLY)
                     continue
                 seconds += other.seconds()
-                yield Outcome(variation, to_json(self._answering.answer(other)))
+                answer = to_json(self._answering.answer(other))
+                del other  # A large request weighs more than its answer's JSON.
+                yield Outcome(variation, answer)
             except ProblemError as problem:
                 yield Outcome(variation, None, f"No answer. {problem}")
+
+    def _changed(self, request: Request, variation: Variation) -> Request:
+        """Read as a request of its own, so the change that the page prints is known to work."""
+        body = request.model_dump(exclude_unset=True) | dict(variation.changes)
+        return self._answering.read(
+            orjson.dumps({key: value for key, value in body.items() if value is not None})
+        )
 
 
 def report_operations(plot: Plotting) -> list[Operation[Any]]:

@@ -4,7 +4,7 @@ import base64
 import functools
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from importlib import resources
 from typing import Any, NamedTuple
@@ -45,20 +45,24 @@ class Findings:
     account: Account
     caveats: Sequence[Caveat]
     picture: bytes
-    outcomes: Sequence[Outcome]
+    outcomes: Iterable[Outcome]
+    """Computed one at a time as they are read, since each may be large."""
 
 
 class Comparison(NamedTuple):
     name: str
     figures: list[str]
     reason: str = ""
+    change: Markup | None = None
 
 
 def page(findings: Findings) -> bytes:
     form, account = findings.question.single, findings.account
+    answered = AnswerLayout(_schema(form.answer), account, vars(findings.request))
+    others = [_comparison(outcome, account, answered) for outcome in findings.outcomes]
+    text = source(findings.request.model_dump(exclude_unset=True))
     request, answer = findings.request.model_dump(), orjson.loads(findings.answer)
     asked = RequestLayout(_schema(form.request), account)
-    answered = AnswerLayout(_schema(form.answer), account, request)
 
     settings = _settings(request, answer, account)
     given = {key for key in findings.request.model_fields_set if request[key] is not None}
@@ -68,20 +72,16 @@ def page(findings: Findings) -> bytes:
         "stated": asked.section({key: value for key, value in settings.items() if key in given}),
         "defaults": asked.section({key: value for key, value in settings.items() if key not in given}),
     }
-    text = source(findings.request.model_dump(exclude_unset=True))
     html = _template().render(
         question=findings.question,
         answer=answer,
         caveats=findings.caveats,
         picture=base64.b64encode(findings.picture).decode(),
         account=account,
-        comparisons=_comparisons(findings, answer, answered),
-        changes=[
-            (each.variation.name, Markup(escape(source(each.variation.changes))))
-            for each in findings.outcomes
-        ],
+        own=Comparison("As reported above", _conclusion(answer, account, answered)),
+        others=others,
         terms=terms_in(_words(answer["summary"], account, list(sections.values()))),
-        source=Markup(escape(text)),
+        source=escape(text),
         is_printable=text.count("\n") <= _MOST_PRINTED_LINES,
         digest=hashlib.sha256(findings.answer).hexdigest(),
         **sections,
@@ -106,17 +106,15 @@ def _settings(request: Json, answer: Json, account: Account) -> Json:
     return settings | {key: answer[key] for key in _RESOLVED if answer.get(key)}
 
 
-def _comparisons(findings: Findings, answer: Json, layout: AnswerLayout) -> list[Comparison]:
-    def figures(answer: Json) -> list[str]:
-        return [layout.figure(answer, path) for path in findings.account.conclusion.values()]
+def _conclusion(answer: Json, account: Account, layout: AnswerLayout) -> list[str]:
+    return [layout.figure(answer, path) for path in account.conclusion.values()]
 
-    return [
-        Comparison("As reported above", figures(answer)),
-        *(
-            Comparison(variation.name, figures(orjson.loads(other)) if other else [], reason)
-            for variation, other, reason in findings.outcomes
-        ),
-    ]
+
+def _comparison(outcome: Outcome, account: Account, layout: AnswerLayout) -> Comparison:
+    figures = _conclusion(orjson.loads(outcome.answer), account, layout) if outcome.answer else []
+    return Comparison(
+        outcome.variation.name, figures, outcome.reason, escape(source(outcome.variation.changes))
+    )
 
 
 def _words(summary: str, account: Account, sections: Sequence[Section]) -> str:
