@@ -17,7 +17,7 @@ from deciban.tables.sheet import Numbers, Sheet, as_text, join
 
 _SYNONYMS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null"}
-_WHOLE_WITH_DECIMALS = re.compile(r"(?<=\d)[.,]0+(e[+-]?0+)?$")
+_DECIMAL = re.compile(r"\d+([.,]\d*|([.,]\d*)?e[+-]?\d{1,2})", re.ASCII)
 _MOST_OUTCOMES = 10_000
 
 
@@ -144,4 +144,7 @@ def _meaning(text: str) -> str:
 
 
 def _outcome(text: str) -> str:
-    return _WHOLE_WITH_DECIMALS.sub("", fold(text))
+    """1.00 and 1e0 are 1."""
+    if _DECIMAL.fullmatch(text := fold(text)) and (value := float(text.replace(",", "."))).is_integer():
+        return f"{value:.0f}"
+    return text

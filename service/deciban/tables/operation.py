@@ -105,7 +105,13 @@ class Tabling(Operation[Upload]):
         answer = asked.answer()
         if isinstance(answer, BatchAnswer) and answer.errors:
             steps.refuse_if_unanswered(answer.rows, len(answer.errors), [answer.errors[0].detail])
-        return answer if format == "json" else writing.to_bytes(asked.beside(answer, format), format, answer)
+        if format == "json":
+            return answer
+        table = asked.beside(answer, format)
+        # CSV has no other place to say that a row was left out.
+        return writing.to_bytes(
+            writing.with_warnings(table, asked.caveats) if format == "csv" else table, format, answer
+        )
 
 
 def table_operations(single: Answering, batch: Answering | None, plot: Plotting) -> list[Operation[Any]]:

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 lazy import pyarrow.csv as arrow_csv
 lazy import pyarrow.parquet as pq
 
-from deciban.schemas.answers import Answer
+from deciban.schemas.answers import Answer, Caveat
 from deciban.tables.figures import columns_of
 from deciban.tables.roles import Kind, Role, fold
 from deciban.tables.sheet import Sheet, is_text
@@ -49,6 +49,16 @@ def side_by_side(sheet: Sheet, numeric: Sequence[Role], figures: pa.Table, forma
     unique = [_unused(name, taken, "{}_again") for name in names]
     unique += [_unused(name, taken, "answer_{}") for name in figures.column_names]
     return pa.Table.from_arrays([*columns, *figures.columns], unique)
+
+
+def with_warnings(table: pa.Table, caveats: Sequence[Caveat]) -> pa.Table:
+    """With a last column that has them in its first row, if there are any."""
+    if not caveats:
+        return table
+    cells = [pa.array([" ".join(caveat.detail for caveat in caveats)]), pa.nulls(len(table) - 1, pa.string())]
+    return table.append_column(
+        _unused("warnings", set(map(fold, table.column_names)), "answer_{}"), pa.chunked_array(cells)
+    )
 
 
 def _typed(numbers: np.ndarray, kind: Kind) -> pa.Array:

@@ -17,7 +17,7 @@ from deciban.tables.sheet import Sheet
 
 _DELIMITERS = ",\t;|"
 _USUAL_DECIMALS: dict[str, Decimal] = {",": "point", ";": "comma"}
-# Offered every encoding, the library takes a short Western file for a Polish one.
+# In order of preference. Left to guess, the library takes a short Western file for Polish, and Chinese for Western.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _SAMPLE_BYTES = 8 * MEBIBYTE
 _LONGEST_LINE = MEBIBYTE
@@ -59,12 +59,12 @@ def _encoding_of(file: IO[bytes]) -> str:
     file.seek(0)
     found = charset_normalizer.from_bytes(
         sample, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False
-    ).best()
-    if found is None:
+    )
+    if not found:
         raise bad_table(
             "This is not text in Unicode or Windows-1252, nor .xlsx, Parquet or Arrow. If it is text, set `encoding`."
         )
-    return found.encoding
+    return min((match.encoding for match in found), key=_ENCODINGS.index)
 
 
 def _blocks_of_lines(text: IO[str], reading: Reading) -> Iterator[list[str]]:
