@@ -104,14 +104,16 @@ def _sheets(parts: Iterable[Sheet], plan: Plan, reading: Reading, in_parts: bool
         yield replace(tally, numbers=numbers.read(tally).numbers | tally.numbers)
         return
 
-    is_cumulative = plan.fields.get("counting") == "cumulative"
-    totals = Totals(layout.summed(plan.columns), reading.caveats, is_cumulative=is_cumulative)
     batch = (
         layout.assumptions(plan)
         if isinstance(layout, Batch) and not layout.is_grouped(plan.columns)
         else None
     )
     is_separable = batch is not None and batch.is_separable()
+    is_cumulative = plan.fields.get("counting") == "cumulative"
+    totals = Totals(
+        layout.summed(plan.columns), reading.caveats, is_cumulative=is_cumulative, is_separable=is_separable
+    )
     if batch is not None and is_separable and in_parts:
         size = min(batch.most_rows(), _ROWS_IN_A_PART)
         read = (numbers.read(part) for part in parts)

@@ -22,9 +22,12 @@ _MOST_NAMED_ROWS = 10
 class Totals:
     """Sifts one table, and keeps the warnings."""
 
-    def __init__(self, roles: Sequence[str], caveats: list[Caveat], *, is_cumulative: bool = False) -> None:
-        """`roles` are those whose columns a total sums. Cumulative counts often equal the sum of those before."""
-        self._roles, self._caveats, self._is_cumulative = roles, caveats, is_cumulative
+    def __init__(
+        self, roles: Sequence[str], caveats: list[Caveat], *, is_cumulative: bool, is_separable: bool
+    ) -> None:
+        """`roles` are those whose columns a total sums."""
+        self._roles, self._caveats = roles, caveats
+        self._is_cumulative, self._is_separable = is_cumulative, is_separable
 
     def without_closing(self, parts: Iterable[Sheet]) -> Iterator[Sheet]:
         """The parts of a table, less a last row that sums the others."""
@@ -66,19 +69,17 @@ class Totals:
         if not others or not counts.any():
             return False
         if _are_equal(sums, counts):
-            is_unnamed = bool(self._label_names(row)) and not self._labels(row)
-            if is_unnamed or self._is_named(row, _MENTIONS_TOTAL)[0]:
-                is_total = others > 1 or not is_unnamed
-            elif others == 1 or self._is_cumulative:
-                is_total = False
-            else:
-                # One column matches by chance too easily: 25, 25, 50.
-                is_total = len(counts) > 1
-                if not is_total:
+            is_blank = others > 1 and bool(self._label_names(row)) and not self._labels(row)
+            if not (is_blank or self._is_named(row, _MENTIONS_TOTAL)[0]):
+                if others == 1 or self._is_cumulative:
+                    return False
+                # One column matches by chance too easily: 25, 25, 50. And two samples are often scored beside
+                # their sum, which changes neither's answer.
+                if len(counts) == 1 or (others == 2 and self._is_separable):
                     self._warn_kept(row, "it equals the sum of the others but is not named as a total")
-            if is_total:
-                self._warn_left_out(row, "it sums the others")
-            return is_total
+                    return False
+            self._warn_left_out(row, "it sums the others")
+            return True
         if not self._is_named(row, _IS_TOTAL)[0]:
             return False
         if (counts < sums).any():

@@ -105,11 +105,17 @@ def _open(sink: Any, format: str, schema: pa.Schema) -> Any:
         return arrow_csv.CSVWriter(sink, schema)
     if format == "arrow":
         return pa.ipc.new_file(sink, schema)
-    # Computed floats neither repeat nor compress, so trying costs time and saves nothing.
-    others = [field.name for field in schema if not pa.types.is_floating(field.type)]
-    compression = dict.fromkeys(others, "snappy")
+    # Computed floats neither repeat nor compress, and whole numbers pack smaller and sooner as differences.
+    whole = [field.name for field in schema if pa.types.is_integer(field.type)]
+    others = [field.name for field in schema if not (field.name in whole or pa.types.is_floating(field.type))]
     return pq.ParquetWriter(
-        sink, schema, use_dictionary=others, compression=compression, write_statistics=False
+        sink,
+        schema,
+        column_encoding=dict.fromkeys(whole, "DELTA_BINARY_PACKED"),
+        use_dictionary=others,
+        compression=dict.fromkeys(others, "snappy"),
+        write_statistics=False,
+        write_batch_size=16_384,
     )
 
 

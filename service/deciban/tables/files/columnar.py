@@ -135,7 +135,8 @@ def _value_sizes(values: pa.Array) -> pa.Array:
 def _plain(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     """In the one form that every function of pyarrow takes."""
     if pa.types.is_dictionary(cells.type):
-        return cells.cast(_VIEWS.get(cells.type.value_type, cells.type.value_type))
+        values = _VIEWS.get(cells.type.value_type, cells.type.value_type)
+        return cells.cast(pa.dictionary(cells.type.index_type, values)).cast(values)
     if pa.types.is_run_end_encoded(cells.type):
         return pc.run_end_decode(cells)
     return cells.cast(_VIEWS[cells.type]) if cells.type in _VIEWS else cells

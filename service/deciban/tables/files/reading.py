@@ -9,7 +9,7 @@ from deciban.tables.numbers import Decimal
 from deciban.tables.query import Options
 
 MEBIBYTE = 2**20
-MAX_COLUMNS = 16_384
+MAX_COLUMNS = 4096
 MAX_CELLS = 20_000_000
 MAX_UNPACKED_BYTES = 128 * MEBIBYTE
 CELLS_IN_A_PART = 500_000

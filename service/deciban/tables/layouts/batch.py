@@ -76,7 +76,7 @@ class Batch(Layout):
                 error.detail = f"{place}: {error.detail}"
 
     def example(self, body: Mapping[str, Any]) -> list[dict[str, Any]]:
-        rows = range(len(body[self.filled[0]]))
+        rows = range(min(len(body[self.filled[0]]), 2))
         given = {name: body[name] for name in self.filled if name in body}
         return [
             {name: cells[row] if isinstance(cells, list) else cells for name, cells in given.items()}
