@@ -14,6 +14,7 @@ from deciban.schemas.answers import Interval
 
 LABEL_EMS = 23
 _SHARED_START = 10
+_BROKEN_WORD = re.compile(r"^\w{0,12}[./:#]+")
 _MISSING_GLYPH_EMS = 1.15
 # Accents have no width of their own, but a pile of them has height.
 _LEAST_EMS = 0.25
@@ -57,7 +58,7 @@ def labels(texts: Sequence[str]) -> list[str]:
     if len(texts) < 2 or len({each[:_SHARED_START] for each in texts}) > 1:
         return [label(each) for each in texts]
     ends = [fitting(printable(each)[::-1], LABEL_EMS)[::-1] for each in texts]
-    return [end if len(end) == len(whole) else f"…{end[1:]}" for end, whole in zip(ends, texts, strict=True)]
+    return [end if len(end) == len(whole) else "…" + _BROKEN_WORD.sub("", end[1:]) for end, whole in zip(ends, texts, strict=True)]
 
 
 def wrapped(text: str, ems: float) -> str:

@@ -54,4 +54,4 @@ def draw(figure: Figure, request: MultinomialRequest, answer: MultinomialAnswer)
     label = f"Mean, {text.credible(answer.level)}"
     forest.estimates(departures, means - expected, lower - expected, upper - expected, label)
     legend(departures, columns=1)
-    return wording.sentences(finding(request, answer.evidence)).removesuffix(".")
+    return wording.sentences(finding(request, answer.evidence)).removesuffix(".").replace(": the", "\nThe")

@@ -74,7 +74,7 @@ def draw(figure: Figure, request: PoolRequest, answer: PoolAnswer) -> Framing:
     span, floor = _span(request, answer, everyone), _floor(answer, everyone)
     for axes, forest, rows in zip(panels, forests, groups, strict=False):
         place = (
-            scales.by_tens(axes, span, floor, "Rate (each step is tenfold)")
+            scales.by_tens(axes, span, floor, "Rate, on a log scale")
             if floor
             else scales.linear(axes, "x", span, "Rate", share=0.55, percent=True)
         )
