@@ -115,9 +115,13 @@ def split_alarm(rng):
     return deciban.multinomial(counts.tolist(), expected=[98, 1, 1]).anytime_p_value <= 0.05
 
 
+def finds_a_direction(found):
+    """By the probability alone, which is readier than the verdict."""
+    return max(found.probability_a_greater, found.probability_b_greater) >= THRESHOLD
+
+
 def direction(rate, trials_a, trials_b, rng):
-    found = deciban.compare(draw(rng, rate, trials_a), draw(rng, rate, trials_b), threshold=THRESHOLD)
-    return found.verdict != "undecided"
+    return finds_a_direction(deciban.compare(draw(rng, rate, trials_a), draw(rng, rate, trials_b)))
 
 
 def lift(rate, trials, rng):
@@ -128,13 +132,11 @@ def lift(rate, trials, rng):
 
 def paired(rng, shares, items):
     both, only_a, only_b, neither = rng.multinomial(items, shares).tolist()
-    return deciban.compare_paired(
-        both=both, only_a=only_a, only_b=only_b, neither=neither, threshold=THRESHOLD
-    )
+    return deciban.compare_paired(both=both, only_a=only_a, only_b=only_b, neither=neither)
 
 
 def paired_direction(shares, items, rng):
-    return paired(rng, shares, items).verdict != "undecided"
+    return finds_a_direction(paired(rng, shares, items))
 
 
 def paired_difference(rng):
@@ -143,7 +145,7 @@ def paired_difference(rng):
 
 def exposure_direction(rng):
     a, b = ({"events": int(rng.poisson(0.01 * hours)), "exposure": hours} for hours in (100_000, 300))
-    return deciban.compare_exposure(a, b, threshold=THRESHOLD).verdict != "undecided"
+    return finds_a_direction(deciban.compare_exposure(a, b))
 
 
 def winner(rng):
@@ -183,7 +185,7 @@ def likelihood_ratio(rng):
 
 _BIAS, _BATCH, _PAIRED = "/bias-probability", "/bias-probability/batch", "/compare/paired"
 _PASSED, _FAILED, _FALSE = "Verdict `fair`", "Verdict `biased`", "False share of discoveries at 5%"
-_DIRECTION, _ALARM = "Verdict `above` or `below`", "Alarm at the 5% level"
+_DIRECTION, _ALARM = "One is 95% likely to be higher", "Alarm at the 5% level"
 _UNEQUAL = (20, 40, 60, 100, 150, 200, 300, 500, 800, 1500, 3000, 5000)
 
 # fmt: off

@@ -101,6 +101,11 @@ def test_a_clean_audit_needs_the_classical_sample(ask, trials, verdict):
     assert ask("/bias-probability/batch", audit([0], trials, 0, 0.05))["verdict"] == [verdict]
 
 
+def test_a_rate_far_over_the_limit_is_no_conflict_with_the_default(ask):
+    answer = ask("/bias-probability", audit(500, 1000, 0, 0.001))
+    assert (answer["verdict"], codes(answer)) == ("biased", [])
+
+
 def test_a_stated_prior_is_used_as_stated(ask):
     prior = {"type": "logistic", "center": 0.05, "scale": 1}
     assert ask("/bias-probability", audit(0, 45, 0, 0.05, prior=prior))["verdict"] == "fair"

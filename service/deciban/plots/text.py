@@ -58,7 +58,10 @@ def labels(texts: Sequence[str]) -> list[str]:
     if len(texts) < 2 or len({each[:_SHARED_START] for each in texts}) > 1:
         return [label(each) for each in texts]
     ends = [fitting(printable(each)[::-1], LABEL_EMS)[::-1] for each in texts]
-    return [end if len(end) == len(whole) else "…" + _BROKEN_WORD.sub("", end[1:]) for end, whole in zip(ends, texts, strict=True)]
+    return [
+        end if len(end) == len(whole) else "…" + _BROKEN_WORD.sub("", end[1:])
+        for end, whole in zip(ends, texts, strict=True)
+    ]
 
 
 def wrapped(text: str, ems: float) -> str:

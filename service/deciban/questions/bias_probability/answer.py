@@ -37,6 +37,8 @@ def answer(request: BiasProbabilityRequest) -> BiasProbabilityAnswer:
     below, above, _, _ = from_log_odds(below_to_above) if judged.biased else (0.0, 0.0, 0.0, 0.0)
     warnings = judged.caveats
     if population != trials:
+        # The default prior is no belief of the caller's, so a rate far from the limit is no conflict with it.
+        log_marginal = log_marginal if request.prior else 0.0
         warnings = caveats.about_prior(trials, log_marginal, prior_size) + warnings
     return BiasProbabilityAnswer(
         summary=wording.sentences(
