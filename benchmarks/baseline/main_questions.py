@@ -150,8 +150,8 @@ async def pool(request: wire.Pool) -> pool_schema.PoolAnswer:
         samples.append(pool_schema.SampleAnswer(None, each.successes, each.trials, *chances, *own))
     return pool_schema.PoolAnswer(
         summary, [], successes, trials, "common" if effect == 1 else "hierarchical", *rate, biased, before, factor,
-        verdict, effect, successes / effect, trials / effect, summed, *spread, samples, request.prior, request.prior,
-        request.fair_interval, 1.0, request.threshold, request.level, request.evidence_scale,
+        verdict, effect, successes / effect, trials / effect, summed, *spread, None, samples, request.prior,
+        request.prior, request.fair_interval, 1.0, request.threshold, request.level, request.evidence_scale,
     )  # fmt: skip
 
 
@@ -222,8 +222,9 @@ async def bias_probability_batch(request: wire.Columns) -> bias_schema.BiasProba
         log_biased, log_fair = np.log(biased), np.log1p(-biased)
     columns = biased, log_biased, log_fair, log_biased - log_fair - math.log(before / (1 - before))
     return bias_schema.BiasProbabilityBatchAnswer(
-        *head, *(each.tolist() for each in columns), None, before, request.prior, request.fair_interval, None
-    )
+        *head, *(each.tolist() for each in columns), None, None, None, before, request.prior,
+        request.fair_interval, None, None,
+    )  # fmt: skip
 
 
 @router.post("/model-comparison/batch")
