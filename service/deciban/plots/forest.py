@@ -48,7 +48,7 @@ class Forest:
     def annotate(self, axes: Axes, notes: Sequence[str]) -> None:
         """A column of text to the right of the rows."""
         across = axes.get_yaxis_transform()
-        for row, index in enumerate(self._order):
+        for row, index in enumerate(self._order.tolist()):
             axes.text(1.02, row, notes[index], transform=across, color=GREY, size=8, va="center")
 
     def marks(self, axes: Axes, values: Numbers, marker: str, **style: Any) -> None:

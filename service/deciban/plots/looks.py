@@ -67,4 +67,4 @@ def _thinned(values: Numbers) -> tuple[Numbers, Numbers]:
     """The looks and values of a line that passes through the lowest and the highest value of each band."""
     starts = scales.bands(len(values))
     extremes = np.column_stack([np.fmin.reduceat(values, starts), np.fmax.reduceat(values, starts)])
-    return starts.repeat(2) + 1.0, extremes.ravel()
+    return (starts.repeat(2) + 1).astype(np.float64), extremes.ravel()

@@ -70,7 +70,7 @@ def by_tens(axes: Axes, span: Span, floor: float, name: str) -> Place:
 
     def place(values: ArrayLike) -> Numbers:
         rates = np.clip(np.asarray(values, float), 10.0**-depth, 1 - 10.0**-depth)
-        return np.log10(rates / (1 - rates))
+        return np.asarray(np.log10(rates / (1 - rates)))
 
     lower, upper = around(place(span))
     ticks = {0.0: "50%"}

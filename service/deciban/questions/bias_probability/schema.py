@@ -62,7 +62,7 @@ class BiasProbabilityRequest(StatedOdds, FairnessAssumptions, DrawnCounts, Reque
 
     def seconds(self) -> float:
         effort = self.bias_prior().effort()
-        return 1e-3 * (1 + effort) if self.population else 2e-6 * (10 + effort)
+        return 4e-4 * effort if self.population else 2e-6 * (10 + effort)
 
 
 @dataclass
@@ -118,9 +118,9 @@ class BiasProbabilityBatchRequest(StatedOdds, CountColumns):
 
     def fixed_prior(self) -> PriorSpec | None:
         """None if it is to be learned."""
-        if self.false_discovery_rate or (self.prior and self.prior.type == "learned"):
-            return None
-        return self.prior or self.default_prior()
+        if self.prior is None:
+            return None if self.false_discovery_rate else self.default_prior()
+        return None if self.prior.type == "learned" else self.prior
 
     def is_separable(self) -> bool:
         return self.fixed_prior() is not None

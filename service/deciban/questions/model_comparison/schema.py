@@ -77,7 +77,7 @@ class ModelComparisonRequest(HypothesisAssumptions, Counts, Request):
         return self
 
     def seconds(self) -> float:
-        return 2.5e-5 * self.effort() * (10 if self.include else 1)
+        return (2e-5 + 8e-6 * self.effort()) * (15 if self.include else 1) + 2e-7 * len(self.hypotheses) ** 2
 
 
 @dataclass

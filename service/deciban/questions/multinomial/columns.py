@@ -62,7 +62,8 @@ class Ragged:
 
     @functools.cached_property
     def _starts(self) -> Places:
-        return np.cumsum(self.lengths.clip(0)) - self.lengths
+        starts: Places = np.cumsum(self.lengths.clip(0)) - self.lengths
+        return starts
 
 
 _RowLists = Annotated[list[_Row], Field(max_length=MAX_ROWS)]

@@ -15,6 +15,7 @@ MAX_ADDITIONAL_TRIALS = 1_000_000
 MAX_CURVE_POINTS = 500
 DEFAULT_POWER = 0.8
 _PICTURED_POINTS = 151
+_MOST_SECONDS = 1.5  # The planner counts its work, and stops there.
 
 
 class PlanRequest(Counts, Request):
@@ -52,8 +53,14 @@ class PlanRequest(Counts, Request):
         effort = sum([each.prior.effort() for each in self.hypotheses]) + (
             self.truth.effort() if self.truth else 0
         )
-        is_short = self.additional_trials is not None and self.additional_trials <= 500
-        return 5e-4 if is_short and effort <= 3 and self.curve_points is None else 0.01 * effort
+        curve = 1e-4 * (self.curve_points or 0)
+        if self.additional_trials is not None:
+            return min(effort * (1.5e-4 + curve), _MOST_SECONDS)
+        # A search's cost is known only once it ends. It grows with the trials needed, and so with what is asked.
+        demand = (
+            (1 - DEFAULT_POWER) / (1 - (self.power or DEFAULT_POWER)) * max(self.target_bayes_factor / 20, 1)
+        )
+        return min(effort * (2e-3 * max(demand, 1) + curve), _MOST_SECONDS)
 
     def for_picture(self) -> Self:
         return self.model_copy(update={"curve_points": self.curve_points or _PICTURED_POINTS})

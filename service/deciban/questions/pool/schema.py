@@ -19,7 +19,7 @@ from deciban.schemas.common import (
     check_length,
     field_error,
 )
-from deciban.schemas.priors import UNIFORM, MixturePrior, PriorSpec
+from deciban.schemas.priors import QUADRATURE_EFFORT, UNIFORM, MixturePrior, PriorSpec
 
 MAX_SAMPLES = 10_000
 MAX_WORK = 2_000_000
@@ -83,8 +83,16 @@ class PoolRequest(FairnessAssumptions, Request):
         return self.model == "hierarchical" or (self.model == "auto" and self.can_differ())
 
     def seconds(self) -> float:
-        samples, effort = len(self.samples), self.bias_prior().effort()
-        return 3e-6 * (samples + 5) * effort + (4e-4 * (samples + 5) if self.uses_hierarchy() else 0)
+        samples = len(self.samples)
+        seconds = 2e-5 + 2.5e-6 * (samples + 3) * self.bias_prior().effort()
+        if self.uses_hierarchy():
+            # The hierarchy is fitted once for each component, and a logit-scale one costs about twice a Beta.
+            prior = self.estimate_prior()
+            fits = (
+                len(prior.components) if prior.type == "mixture" else 1
+            ) + prior.effort() / QUADRATURE_EFFORT
+            seconds += 2e-4 * (samples + 5) * fits + (0.03 if self.include else 0)
+        return seconds
 
 
 @dataclass

@@ -50,7 +50,10 @@ class OneRate:
         """Each sample, taken to have the rate of the sums."""
         fair, rate, biased = self._request.fair_interval, summed.rate, summed.judged.biased
         views = bias_of_views(self._bias_prior, np.array(counts, float), fair.lower, fair.upper).tolist()
+        shared = rate.mean, rate.equal_tailed_interval, biased, None, None
         return [
-            SampleAnswer(sample.label, *own, *view, rate.mean, rate.equal_tailed_interval, biased, None, None)
-            for sample, own, view in zip(self._request.samples, counts, views, strict=True)
+            SampleAnswer(sample.label, successes, trials, alone, so_far, without, *shared)
+            for sample, (successes, trials), (alone, so_far, without) in zip(
+                self._request.samples, counts, views, strict=True
+            )
         ]

@@ -10,7 +10,7 @@ from deciban.core.priors.component import Prior
 from deciban.core.priors.quantile import quantile
 from deciban.questions.posterior.schema import PosteriorRequest
 
-type ModeAndRegion = tuple[float, Sequence[tuple[float, float]]]
+type ModeAndRegion = tuple[float, Sequence[Sequence[float]]]
 
 
 class InTheLongRun:

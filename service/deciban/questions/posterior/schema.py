@@ -57,9 +57,11 @@ class PosteriorRequest(DrawnCounts, Request):
 
     def seconds(self) -> float:
         if self.population:
-            return 2e-3 * self.prior.effort() * (3 + len(self.quantiles or ()) + len(self.tails or ()))
-        steps = 50 + 5 * len(self.quantiles or ()) + 3 * len(self.tails or ())
-        return 5e-7 * self.prior.effort() * (steps + (self.future_trials or 0) + (self.density_points or 0))
+            return 1e-3 * self.prior.effort() * (2 + len(self.quantiles or ()) + len(self.tails or ()))
+        steps = 25 + 5 * len(self.quantiles or ()) + 3 * len(self.tails or ())
+        return 2e-5 + 5e-7 * self.prior.effort() * (
+            steps + (self.future_trials or 0) + (self.density_points or 0)
+        )
 
 
 @dataclass

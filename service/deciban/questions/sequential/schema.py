@@ -64,7 +64,7 @@ class SequentialRequest(Request):
         return self
 
     def seconds(self) -> float:
-        return 6e-7 * len(self.looks) * (self.alternative().effort() + 8)
+        return 2e-5 + 6e-7 * len(self.looks) * (self.alternative().effort() + 3)
 
 
 @dataclass
