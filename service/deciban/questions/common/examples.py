@@ -23,6 +23,11 @@ def hypotheses(**priors: dict[str, Any]) -> list[dict[str, Any]]:
 
 FAIR_OR_ANY_COIN = hypotheses(fair=point(0.5), biased={"type": "uniform"})
 FAIR_OR_SEVENTY_PERCENT = hypotheses(fair=point(0.5), seventy_percent=point(0.7))
+UNRELIABLE_TEST = hypotheses(absent=point(0.2), present=point(0.8))
+SHARED_ERRORS = hypotheses(
+    absent={"type": "beta_mean", "mean": 0.2, "concentration": 9},
+    present={"type": "beta_mean", "mean": 0.8, "concentration": 9},
+)
 
 # Made up: defects in 200 parts from each of 60 machines, three of which are faulty.
 _DEFECTS = """

@@ -3,6 +3,8 @@
 from deciban.questions.common.examples import (
     FAIR_OR_ANY_COIN,
     FAIR_OR_SEVENTY_PERCENT,
+    SHARED_ERRORS,
+    UNRELIABLE_TEST,
     counts,
     example,
     hypotheses,
@@ -48,7 +50,7 @@ EXAMPLES = {
         "The test is wrong 20% of the time either way. If each repeat errs by itself, ten positives favour "
         "`present` by 1,048,576 to 1.",
         **counts(10, 10),
-        hypotheses=hypotheses(absent=point(0.2), present=point(0.8)),
+        hypotheses=UNRELIABLE_TEST,
         evidence_scale="enfsi",
     ),
     "shared_errors": example(
@@ -56,10 +58,7 @@ EXAMPLES = {
         "The test is wrong 20% of the time on average, but more often on some specimens than on others. "
         "Ten positives on one specimen then favour `present` by only about 1,300 to 1.",
         **counts(10, 10),
-        hypotheses=hypotheses(
-            absent={"type": "beta_mean", "mean": 0.2, "concentration": 9},
-            present={"type": "beta_mean", "mean": 0.8, "concentration": 9},
-        ),
+        hypotheses=SHARED_ERRORS,
         evidence_scale="enfsi",
     ),
     "proportion_bf": example(

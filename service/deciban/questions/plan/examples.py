@@ -3,9 +3,10 @@
 from deciban.questions.common.examples import (
     FAIR_OR_ANY_COIN,
     FAIR_OR_SEVENTY_PERCENT,
+    SHARED_ERRORS,
+    UNRELIABLE_TEST,
     counts,
     example,
-    hypotheses,
     point,
 )
 
@@ -14,7 +15,7 @@ EXAMPLES = {
         "How often to repeat a test with 20% errors",
         "Four results that agree would reach 99 to 1. But results may disagree, so a 90% chance of getting "
         "there takes 12 repeats.",
-        hypotheses=hypotheses(absent=point(0.2), present=point(0.8)),
+        hypotheses=UNRELIABLE_TEST,
         target_bayes_factor=99,
         power=0.9,
     ),
@@ -39,10 +40,7 @@ EXAMPLES = {
         "A target that no number of repeats can reach",
         "The test is wrong 20% of the time on average, but more often on some specimens than on others. "
         "Even endless repeats then reach 99 to 1 only 79.5% of the time.",
-        hypotheses=hypotheses(
-            absent={"type": "beta_mean", "mean": 0.2, "concentration": 9},
-            present={"type": "beta_mean", "mean": 0.8, "concentration": 9},
-        ),
+        hypotheses=SHARED_ERRORS,
         target_bayes_factor=99,
         power=0.9,
     ),

@@ -75,7 +75,7 @@ def _basis(request: PoolRequest, answer: PoolAnswer, judged: fairness.Judgement)
         shown = wording.interval(summed.equal_tailed_interval.lower, summed.equal_tailed_interval.upper)
     worth = f"{wording.amount(answer.effective_successes)} of {wording.amount(answer.effective_trials)}"
     return (
-        f"to allow for variation between samples, {counts} count as {worth}"
+        f"to allow for {'' if samples_differ(answer) else 'possible '}variation between samples, {counts} count as {worth}"
         f"{f', under {prior}' if request.prior else ''}; "
         f"as repeats of one source (model: common) they would give {shown}"
     )
