@@ -22,8 +22,8 @@ from deciban.core.numerics.search import AccuracyError
 from deciban.core.numerics.special import from_log_odds
 from deciban.core.priors import algebra, component
 from deciban.core.priors.component import LOG_WEIGHT, LOWER, UPPER, Prior
-from deciban.core.two_rates import contrasts
-from deciban.core.two_rates.comparison import Contrast, Estimate, read_contrast
+from deciban.core.two_rates import comparison
+from deciban.core.two_rates.comparison import Contrast, Estimate
 from deciban.core.two_rates.contrasts import Pairs
 from deciban.errors import RefusalError
 
@@ -32,6 +32,7 @@ MAX_RANKED = 1_000
 
 # The complement of a larger probability would keep too few digits.
 _LARGEST_TO_COMPLEMENT = 0.75
+_DEEPER_FOR_NEXT = 1.5  # The next sample's interval is promised to 1e-6, and its density is the widest.
 _SAME_RATE = 1e-12
 _NO_INTERVAL = (math.nan, math.nan)
 
@@ -212,46 +213,31 @@ class Hierarchy:
     def ranks(self) -> Ranks:
         means = [rate.mean for rate in self.rates]
         best = max(means)
-        chances, loss = ranking.ranks(self._samples, self._nodes, self._rows[means.index(best)], self._tied)
-        highest, lowest = chances[:, self._rows].tolist()
+        chances, loss = ranking.ranks(self._samples, self._nodes, self._rows[means.index(best)])
+        highest, lowest = chances.take(self._rows, axis=1).tolist()
         return Ranks(highest, lowest, [best - mean + loss for mean in means])
 
     def pairs(self, a: int, b: int) -> Pairs:
-        """Two samples, by their places in the counts, as `two_rates.contrasts` takes them."""
-        return ranking.pairs(self._samples, self._rows[a], self._rows[b], self._nodes, self._tied, self._tail)
+        """Two samples, by their places in the counts, as `two_rates` takes them."""
+        return ranking.pairs(self._samples, self._rows[a], self._rows[b], self._nodes)
 
     def contrast(self, a: int, b: int, ratio_limit: float = 1.0) -> Contrast:
-        figures = contrasts.compare(self.pairs(a, b), math.log(ratio_limit), True)
-        first, second = self.rates[a].mean, self.rates[b].mean
-        both = self._samples[[self._rows[a], self._rows[b]]]
-        both[:, sample.REPEATS] = 1
-        loss = ranking.ranks(both, self._nodes, int(second > first), self._tied)[1]
-        return read_contrast(figures, second - first, loss)
+        return comparison.unpaired_contrast(self.pairs(a, b), self.rates[b].mean - self.rates[a].mean, ratio_limit)
 
     def contrasts(self, control: int, ratio_limit: float) -> Table:
         """The figures of `two_rates.contrasts` for each sample against one of them, without the odds ratio."""
-        figures = ranking.against(
-            self._samples,
-            self._rows[control],
-            self._nodes,
-            self._tied,
-            self._tail,
-            math.log(ratio_limit),
-        )[self._rows]
+        figures = ranking.against(self._samples, self._rows[control], self._nodes, math.log(ratio_limit))
+        figures = figures.take(self._rows, axis=0)
         figures[control] = math.nan
         return figures
 
     @functools.cached_property
     def _next_sample(self) -> tuple[Table, Table]:
-        return shrinkage.posterior(sample.tabulate(np.zeros((1, 3))), 0, self._fit, self._depth)
+        return shrinkage.posterior(sample.tabulate(np.zeros((1, 3))), 0, self._fit, self._depth + _DEEPER_FOR_NEXT)
 
     @functools.cached_property
-    def _nodes(self) -> Table:
-        return nodes.place(self._samples, self._fit, ranking.tolerance_for(self._tail))
-
-    @functools.cached_property
-    def _tied(self) -> float:
-        return nodes.tied(self._fit.slices)
+    def _nodes(self) -> nodes.Nodes:
+        return nodes.place(self._samples, self._fit, self._tail)
 
     def _shrink(self, fair: tuple[float, float]) -> list[list[float]]:
         figures: list[list[float]] = shrinkage.shrink(

@@ -5,11 +5,12 @@ typical logit, so a short Gauss rule that is made for the slice's own density is
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from deciban.core.density import spline
-from deciban.core.density.mixture import FIRST, MEAN, ORIGIN, SD, STOP, WEIGHT
+from deciban.core.density import spline, tracing
+from deciban.core.density.mixture import FIRST, MEAN, MEAN_RATE, ORIGIN, SD, STOP, WEIGHT
 from deciban.core.density.spline import MASS, NODES, OFFSET
 from deciban.core.hierarchy import sample
 from deciban.core.hierarchy.spread import Fit
@@ -21,8 +22,18 @@ from deciban.core.numerics.rate import LOGIT_LIMIT
 NODE_LOGIT, NODE_SPREAD, NODE_WEIGHT, _COLUMNS = range(4)
 
 _MOST_NODES = 12
-_GAIN_IN_A_CELL = 0.02  # Each node divides a rule's error by about this, between two knots.
+_GAIN_IN_A_CELL = 3.9  # In logs, how much each node shrinks the error of a rule between two knots.
+_TOLERANCE = 1.5e-4  # What a slice may add to the error of an interval's tail, relative to it.
+_FEW_NODES = 40
 _POINT, _MASS, _EARLIER, _CURRENT = range(4)
+
+
+class Nodes(NamedTuple):
+    table: Table
+    tied: float  # The probability that the samples share one rate: with no spread, or a rate of exactly 0 or 1.
+    tail_mass: float  # Beyond each end of an interval.
+    tolerance: float  # The error that one node may add to a probability.
+    log_rate: float  # About the log of the samples' mean rate.
 
 
 @kernel
@@ -86,49 +97,50 @@ def _gain(samples: Table, logit: float, spread: float, sd: float) -> float:
 
 
 @kernel
-def _is_tied(slices: Table, index: int) -> bool:
-    return bool(slices[index, SPREAD] == 0 or abs(slices[index, ORIGIN]) == LOGIT_LIMIT)
-
-
-@entry
-def tied(slices: Table) -> float:
-    """The probability that the samples share one rate: with no spread, or a typical rate of exactly 0 or 1."""
-    shared = total = 0.0
-    for index in range(len(slices)):
-        shared += slices[index, WEIGHT] * _is_tied(slices, index)
-        total += slices[index, WEIGHT]
-    return shared / total
-
-
-@entry
-def place(samples: Table, fit: Fit, tolerance: float) -> Table:
-    """The nodes of all slices in which the samples differ. Each slice may add an error of `tolerance`."""
-    slices, knots, nodes, count = fit.slices, fit.knots, np.empty((200, _COLUMNS)), 0
-    for index in range(len(slices)):
-        origin, spread, weight = slices[index, ORIGIN], slices[index, SPREAD], slices[index, WEIGHT]
-        if _is_tied(slices, index) or weight < 0.1 * tolerance:
-            continue
-        first, last, start = int(slices[index, FIRST]), int(slices[index, STOP]) - 1, count
-        gain = _gain(samples, origin + slices[index, MEAN], spread, slices[index, SD])
-        size = math.ceil(min(math.log(min(3 * tolerance / weight, 1.0)) / math.log(min(gain, 0.9)), 99.0))
-        nodes = spline.with_room(nodes, count + _MOST_NODES + len(NODES) * (last - first))
-        if size <= 1:
-            nodes[count, NODE_LOGIT], nodes[count, NODE_WEIGHT] = slices[index, MEAN], 1.0
-            count += 1
-        elif size <= min(_MOST_NODES, 4 * (last - first)):
-            _gauss_rule(knots, first, last, size, nodes, count)
+def _write_slice(samples: Table, fit: Fit, index: int, tolerance: float, log_rate: float, nodes: Table, count: int) -> int:
+    """Write the offsets and masses of one slice's nodes. `tolerance` is relative to its own weight."""
+    slices, knots = fit.slices, fit.knots
+    first, last = int(slices[index, FIRST]), int(slices[index, STOP]) - 1
+    origin, spread, sd = slices[index, ORIGIN], slices[index, SPREAD], slices[index, SD]
+    gain = _gain(samples, origin + slices[index, MEAN], spread, sd)
+    depth = tracing.boost(origin + slices[index, MEAN] + 0.5 * (spread**2 + sd**2), log_rate) - math.log(tolerance)
+    if depth < -2:
+        return count
+    size = math.ceil(min((1 - depth) / math.log(min(gain, 0.9)), 99.0)) if sd > 0 else 1
+    if size <= 1:
+        nodes[count, NODE_LOGIT], nodes[count, NODE_WEIGHT] = slices[index, MEAN], 1.0
+        return count + 1
+    if size <= min(_MOST_NODES, 4 * (last - first)):
+        _gauss_rule(knots, first, last, size, nodes, count)
+        return count + size
+    for row in range(first, last):
+        depth = tracing.boost(origin + knots[row + 1, OFFSET] + 0.5 * spread**2, log_rate)
+        size = math.ceil(min((depth + 2 + math.log(knots[row, MASS] / tolerance + 1e-300)) / _GAIN_IN_A_CELL, 6.0))
+        if size > 0:
+            _gauss_rule(knots, row, row + 1, size, nodes, count)
             count += size
-        else:
-            for row in range(first, last):
-                size = math.ceil(
-                    math.log(0.1 * tolerance / (weight * knots[row, MASS] + 1e-300))
-                    / math.log(_GAIN_IN_A_CELL)
-                )
-                if size > 0:
-                    _gauss_rule(knots, row, row + 1, min(size, 6), nodes, count)
-                    count += min(size, 6)
+    return count
+
+
+@entry
+def place(samples: Table, fit: Fit, tail_mass: float) -> Nodes:
+    """The nodes of all slices in which the samples differ, fine enough for intervals with these tails."""
+    slices, nodes, count = fit.slices, np.empty((200, _COLUMNS)), 0
+    tolerance, tied, apart, rate, placed = _TOLERANCE * min(tail_mass, 0.025), 0.0, 0.0, 1e-300, 0.0
+    for index in range(len(slices)):
+        rate += slices[index, WEIGHT] * slices[index, MEAN_RATE]
+    for index in range(len(slices)):
+        origin, spread, weight, start = slices[index, ORIGIN], slices[index, SPREAD], slices[index, WEIGHT], count
+        if spread == 0 or abs(origin) == LOGIT_LIMIT:
+            tied += weight
+            continue
+        nodes = spline.with_room(nodes, count + _MOST_NODES + 6 * int(slices[index, STOP] - slices[index, FIRST]))
+        count, apart = _write_slice(samples, fit, index, tolerance / weight, math.log(rate), nodes, count), apart + weight
         for row in range(start, count):
-            nodes[row, NODE_LOGIT] += origin
-            nodes[row, NODE_SPREAD] = spread
+            nodes[row, NODE_LOGIT], nodes[row, NODE_SPREAD] = origin + nodes[row, NODE_LOGIT], spread
             nodes[row, NODE_WEIGHT] *= weight
-    return nodes[:count]
+            placed += nodes[row, NODE_WEIGHT]
+    for row in range(count):  # For what was too light to place.
+        nodes[row, NODE_WEIGHT] *= apart / (placed * (tied + apart))
+    tolerance *= min(_FEW_NODES / count, 1.0)
+    return Nodes(nodes[:count], tied / (tied + apart) if count else 1.0, tail_mass, tolerance, math.log(rate))

@@ -4,80 +4,64 @@ import math
 
 import numpy as np
 
-from deciban.core.density import ladder, mixture, spline
+from deciban.core.density import ladder, mixture, spline, tracing
 from deciban.core.density.ladder import IS_EVEN
 from deciban.core.density.mixture import FIRST, MEAN, ORIGIN, SD, STOP, WEIGHT
 from deciban.core.density.spline import Height
 from deciban.core.hierarchy import sample
-from deciban.core.hierarchy.nodes import NODE_LOGIT, NODE_SPREAD, NODE_WEIGHT
+from deciban.core.hierarchy.nodes import NODE_LOGIT, NODE_SPREAD, NODE_WEIGHT, Nodes
 from deciban.core.hierarchy.sample import REPEATS, Sample
 from deciban.core.hierarchy.spread import TooMuchWorkError
 from deciban.core.jit import Table, entry, kernel
 from deciban.core.two_rates import contrasts, extremes
 from deciban.core.two_rates.contrasts import Pairs
 
-_USUAL_TOLERANCE = 2e-6
-_RELATIVE_TOLERANCE = 1e-4
-_MAX_RUNGS = 600
+_TOLERANCE = 1e-4  # Relative to an interval's tail.
+_MAX_RUNGS = 1000
 _MAX_STORED_RUNGS = 1_000_000
-_MAX_LADDERS = 1_000_000
+_MAX_LADDERS = 2_000_000
 _LADDERS_PER_CONTRAST = 5  # In cost.
-_EVEN_UP_TO = 2.5  # A wider density needs rungs that spread out where the likelihood is flat.
+# A wider density needs rungs that spread out where the likelihood is flat.
+_EVEN_SPREAD, _EVEN_SD = 2.5, 0.8
 _STEP_IN_SDS, _STEP_IN_LOGITS = 0.85, 0.6
 
 
-@entry
-def tolerance_for(tail_mass: float) -> float:
-    """The error that one slice or node may add to a probability."""
-    return _USUAL_TOLERANCE * min(40 * tail_mass, 1.0)
+@kernel
+def _step(sd: float, depth: float, in_logits: float) -> float:
+    return min(12 / depth, 1.0) / math.sqrt(1 / (_STEP_IN_SDS * sd) ** 2 + 1 / in_logits**2)
 
 
 @entry
-def _conditional(
-    own: Sample, nodes: Table, node: int, tolerance: float, parts: Table, part: int, rungs: Table
-) -> int:
-    """Write the ladder of a sample's logit at a node, from the part's first row on. Returns the row after it."""
-    logit, spread, first = nodes[node, NODE_LOGIT], nodes[node, NODE_SPREAD], int(parts[part, FIRST])
+def _write_ladder(own: Sample, nodes: Nodes, node: int, parts: Table, part: int, rungs: Table) -> int:
+    """The ladder of a sample's logit at a node, from the part's first row on. Returns the row after it."""
+    logit, spread, first = nodes.table[node, NODE_LOGIT], nodes.table[node, NODE_SPREAD], int(parts[part, FIRST])
     mode, pull, stop = sample.conditional_mode(own, logit, spread), 1 / spread**2, first
-    depth = max(math.log(nodes[node, NODE_WEIGHT] / tolerance), 4.0)
-    fineness, is_even = min(13 / depth, 1.0), spread < _EVEN_UP_TO or mode.sd < 0.8
-    step = fineness / math.hypot(1 / (_STEP_IN_SDS * mode.sd), 1 / _STEP_IN_LOGITS)
+    depth = math.log(nodes.table[node, NODE_WEIGHT] / nodes.tolerance)
+    is_even, step = spread < _EVEN_SPREAD or mode.sd < _EVEN_SD, _step(mode.sd, max(depth, 1.0), _STEP_IN_LOGITS)
     top = 0.0 if is_even else sample.log_likelihood(own, logit + mode.shift)
     for direction in (-1.0, 1.0):
-        offset, growth, log, stride_growth = 0.0, 0.0, 0.0, math.expm1(mode.side * direction * step)
-        while log > -depth:
+        offset, growth, room, stride_growth = 0.0, 0.0, 1.0, math.expm1(mode.side * direction * step)
+        while room > 0:
             if stop - first == _MAX_RUNGS:
                 raise TooMuchWorkError("The samples' rates are too uncertain to compare.")
             if stop > first and is_even:
                 offset, growth = offset + direction * step, growth + stride_growth * (1 + growth)
             elif stop > first:
                 flat = max(abs(logit + mode.shift + offset) - math.log(own.trials + 1) - 2, 0.0)
-                offset += (
-                    direction
-                    * fineness
-                    / math.hypot(1 / (_STEP_IN_SDS * mode.sd), 1 / (_STEP_IN_LOGITS + 0.2 * flat))
-                )
+                offset += direction * _step(mode.sd, max(depth, 1.0), _STEP_IN_LOGITS + 0.2 * flat)
             shift = mode.shift + offset
             if is_even:
                 log, rise = sample.near_mode(own, mode, spread, mode.side * offset, growth)
                 smaller, larger = max(mode.rate + rise, 0.0), (1 - mode.rate) / (1 + mode.rate * growth)
                 rate, complement = (smaller, larger) if mode.side > 0 else (larger, smaller)
             else:
-                log = (
-                    sample.log_likelihood(own, logit + shift)
-                    - top
-                    - offset * (mode.shift + 0.5 * offset) * pull
-                )
+                log = sample.log_likelihood(own, logit + shift) - top
+                log -= offset * (mode.shift + 0.5 * offset) * pull
                 rate, complement = ladder.rates(logit + shift)
             slope = own.successes * complement - own.failures * rate - shift * pull
-            ladder.write(
-                rungs,
-                stop,
-                shift,
-                Height(log, slope, own.trials * rate * complement + pull),
-                rate,
-                complement,
-            )
+            height = Height(log, slope, own.trials * rate * complement + pull)
+            ladder.write(rungs, stop, shift, height, rate, complement)
+            room = log + max(depth + tracing.boost(logit + shift, nodes.log_rate), tracing.SHALLOWEST)
             stop += 1
         if direction < 0:
             spline.reverse(rungs, first, stop, ladder.COMPLEMENT + 1)
@@ -88,76 +72,68 @@ def _conditional(
 
 
 @entry
-def ranks(samples: Table, nodes: Table, leader: int, tied: float) -> tuple[Table, float]:
+def ranks(samples: Table, nodes: Nodes, leader: int) -> tuple[Table, float]:
     """A row of the samples' chances of being highest and one of lowest; and E[highest rate − the leader's]."""
-    if len(samples) * len(nodes) > _MAX_LADDERS:
+    if len(samples) * len(nodes.table) > _MAX_LADDERS:
         raise TooMuchWorkError("Ranking these samples would take too long.")
     parts, rungs = np.empty((len(samples), mixture.COLUMNS)), np.empty((2 * _MAX_RUNGS, ladder.COLUMNS))
-    results, chances, loss = np.zeros((2, len(samples))), np.empty(len(samples)), 0.0
-    for node in range(len(nodes)):
-        stop, weight = 0, nodes[node, NODE_WEIGHT]
+    results, loss, count = np.empty((2, len(samples))), 0.0, 0.0
+    state = np.empty((len(samples), extremes.STATE_COLUMNS))
+    for row in range(len(samples)):
+        parts[row, WEIGHT], count = samples[row, REPEATS], count + samples[row, REPEATS]
+    for row in range(len(samples)):
+        results[0, row] = results[1, row] = nodes.tied / count
+    for node in range(len(nodes.table)):
+        stop, weight = 0, nodes.table[node, NODE_WEIGHT]
         for row in range(len(samples)):
-            rungs, parts[row, FIRST] = spline.with_room(rungs, stop + _MAX_RUNGS), stop
-            stop = _conditional(sample.read(samples, row), nodes, node, _USUAL_TOLERANCE, parts, row, rungs)
-            parts[row, WEIGHT] = samples[row, REPEATS]
+            if stop + _MAX_RUNGS > len(rungs):
+                rungs = spline.with_room(rungs, stop + _MAX_RUNGS)
+            parts[row, FIRST] = stop
+            stop = _write_ladder(sample.read(samples, row), nodes, node, parts, row, rungs)
         for side in range(2):
-            loss += weight * extremes.extreme(parts, rungs, side == 1, -1 if side else leader, False, chances)
+            loss += weight * extremes.extreme(parts, rungs, side == 1, -1 if side else leader, False, state)
             total = 0.0
             for row in range(len(samples)):
-                total += samples[row, REPEATS] * chances[row]
+                total += samples[row, REPEATS] * state[row, extremes.CHANCE]
             for row in range(len(samples)):
-                results[side, row] += weight * chances[row] / total
-    count, reached = 0.0, 0.0
-    for row in range(len(samples)):
-        count, reached = count + samples[row, REPEATS], reached + samples[row, REPEATS] * results[0, row]
-    for row in range(len(samples)):
-        for side in range(2):  # Scaled up for the nodes that were too light to place.
-            results[side, row] = min(
-                results[side, row] * (1 - tied) / max(reached, 1e-300) + tied / count, 1.0
-            )
+                results[side, row] = min(results[side, row] + weight * state[row, extremes.CHANCE] / total, 1.0)
     return results, loss
 
 
-@kernel
-def _ladders(
-    own: Sample, nodes: Table, tolerance: float, rungs: Table, stop: int
-) -> tuple[Table, Table, int]:
+@entry
+def _ladders(own: Sample, nodes: Nodes, rungs: Table, stop: int) -> tuple[Table, Table, int]:
     """A sample's ladder at every node, from row `stop` on: the parts, the rungs, and the row after them."""
-    parts = np.empty((len(nodes), mixture.COLUMNS))
-    for node in range(len(nodes)):
+    parts = np.empty((len(nodes.table), mixture.COLUMNS))
+    for node in range(len(parts)):
         if stop > _MAX_STORED_RUNGS:
             raise TooMuchWorkError("Comparing these samples would take too long.")
-        rungs, parts[node, FIRST] = spline.with_room(rungs, stop + _MAX_RUNGS), stop
-        stop = _conditional(own, nodes, node, tolerance, parts, node, rungs)
-        parts[node, WEIGHT] = nodes[node, NODE_WEIGHT]
+        if stop + _MAX_RUNGS > len(rungs):
+            rungs = spline.with_room(rungs, stop + _MAX_RUNGS)
+        parts[node, FIRST], parts[node, WEIGHT] = stop, nodes.table[node, NODE_WEIGHT]
+        stop = _write_ladder(own, nodes, node, parts, node, rungs)
     return parts, rungs, stop
 
 
 @entry
-def pairs(samples: Table, a: int, b: int, nodes: Table, tied: float, tail_mass: float) -> Pairs:
-    tolerance = tolerance_for(tail_mass)
-    rungs = np.empty((30 * len(nodes) + _MAX_RUNGS, ladder.COLUMNS))
-    xs, rungs, stop = _ladders(sample.read(samples, a), nodes, tolerance, rungs, 0)
-    ys, rungs, stop = _ladders(sample.read(samples, b), nodes, tolerance, rungs, stop)
-    return Pairs(xs, ys, ys, xs, rungs, False, tied, tail_mass, _RELATIVE_TOLERANCE)
+def pairs(samples: Table, a: int, b: int, nodes: Nodes) -> Pairs:
+    rungs = np.empty((30 * len(nodes.table) + _MAX_RUNGS, ladder.COLUMNS))
+    xs, rungs, stop = _ladders(sample.read(samples, a), nodes, rungs, 0)
+    ys, rungs, stop = _ladders(sample.read(samples, b), nodes, rungs, stop)
+    return Pairs(xs, ys, ys, xs, rungs, False, nodes.tied, nodes.tail_mass, _TOLERANCE)
 
 
 @entry
-def against(
-    samples: Table,
-    control: int,
-    nodes: Table,
-    tied: float,
-    tail_mass: float,
-    log_limit: float,
-) -> Table:
+def against(samples: Table, control: int, nodes: Nodes, log_limit: float) -> Table:
     """The figures of `contrasts.compare` for each row. The control's own row needs them only if it is repeated."""
-    if _LADDERS_PER_CONTRAST * len(samples) * len(nodes) > _MAX_LADDERS:
+    if _LADDERS_PER_CONTRAST * len(samples) * len(nodes.table) > _MAX_LADDERS:
         raise TooMuchWorkError("Comparing these samples would take too long.")
     figures = np.empty((len(samples), contrasts.FIGURES))
+    xs, rungs, stop = _ladders(sample.read(samples, control), nodes, np.empty((0, ladder.COLUMNS)), 0)
     for row in range(len(samples)):
         if row != control or samples[row, REPEATS] > 1:
-            found = contrasts.compare(pairs(samples, control, row, nodes, tied, tail_mass), log_limit, False)
+            ys, rungs, _ = _ladders(sample.read(samples, row), nodes, rungs, stop)
+            both = Pairs(xs, ys, ys, xs, rungs, False, nodes.tied, nodes.tail_mass, _TOLERANCE)
+            found = contrasts.compare(both, log_limit, False)
             for column in range(contrasts.FIGURES):
                 figures[row, column] = found[column]
     return figures

@@ -201,12 +201,21 @@ def posterior(samples: Table, which: int, fit: Fit, depth: float) -> tuple[Table
     return parts[:count], knots[:stop]
 
 
+@kernel
+def _depth_for(own: Sample, fit: Fit, depth: float, fair: tuple[float, float]) -> float:
+    """A narrow posterior's errors move its rates less. They move its probabilities as much."""
+    variance = 0.0
+    for index in range(len(fit.slices)):
+        variance += fit.slices[index, WEIGHT] * _rough_logit(own, fit.slices, index)[1] ** 2
+    return depth - 1.5 + (min(max(0.5 * math.log(variance), -3.0), 1.0) if math.isnan(fair[0]) else 0.0)
+
+
 @entry
 def shrink(samples: Table, fit: Fit, depth: float, tail_mass: float, fair: tuple[float, float]) -> Table:
     """For each sample: its mean rate, its interval, and the probability outside two logits, unless they are NaN."""
     results = np.empty((len(samples), 4))
     for row in range(len(samples)):
-        parts, knots = posterior(samples, row, fit, depth)
+        parts, knots = posterior(samples, row, fit, _depth_for(sample.read(samples, row), fit, depth, fair))
         results[row, 0], results[row, 1], results[row, 2] = mixture.describe(parts, knots, tail_mass)
         if not math.isnan(fair[0]):
             outside = (

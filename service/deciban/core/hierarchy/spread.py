@@ -22,16 +22,16 @@ from deciban.core.priors.component import Prior
 from deciban.errors import RefusalError
 
 # The columns of a survey, which has a row for each value of u. RELEVANCE is 0 for the heaviest row.
-_SPREAD, _LOG_PRIOR, _HEIGHT, _MODE, _SD, _RELEVANCE, _SURVEY_COLUMNS = range(7)
+_SPREAD, _LOG_PRIOR, _HEIGHT, _MODE, _SD, _BOOST, _RELEVANCE, _SURVEY_COLUMNS = range(8)
 
 _LOWEST = -3.0
 _FIRST_STEP = 1.1
 _LONGEST_STEP = 0.3
 _MAX_ROUNDS = 30
 _MAX_SLICES = 2000
-_KNEE_BELOW_DETAIL = 0.6
+_KNEE_BELOW_DETAIL = 0.8
 _SCAN_TO = 8.0
-_ACCURACY = 15.0  # How far, in logs, the rule's error lies below the total.
+_ACCURACY = 14.0  # How far, in logs, the rule's error lies below the total.
 DEPTH = 13.0  # Likewise for what is left out, below the smallest tail that matters.
 _MARGIN_FOR_MEANS = (
     40.0  # A light piece can still hold the mean, if its rates are far larger than the others'.
@@ -76,13 +76,13 @@ def _spend(work: Column, samples: Table, spread: float, evaluations: int) -> Non
 
 @kernel
 def _pooled(samples: Table) -> tuple[float, float]:
-    """The samples' information about their logits, and the logit of their summed counts."""
+    """The samples' information about σ² near 0, as a precision, and the logit of their summed counts."""
     information, successes, failures = 0.0, 0.5, 0.5
     for row in range(len(samples)):
         ups, downs, repeats = samples[row, SUCCESSES], samples[row, FAILURES], samples[row, REPEATS]
-        information += repeats * ups * downs / max(ups + downs, 1.0)
+        information += repeats * (ups * downs / max(ups + downs, 1.0)) ** 2
         successes, failures = successes + repeats * ups, failures + repeats * downs
-    return information, math.log(successes / failures)
+    return math.sqrt(information), math.log(successes / failures)
 
 
 @kernel
@@ -103,8 +103,8 @@ def _weigh(survey: Table, origin: float, demand: Demand) -> int:
             demand.serves_rates
         ):  # A wide slice adds more than its weight to the means of σ and of a rare rate.
             lifted = origin + survey[row, _MODE] + 0.5 * spread * spread
-            survey[row, _RELEVANCE] += max(
-                tracing.boost(lifted, log_rate), math.log(max(spread / usual, 1.0))
+            survey[row, _BOOST] = tracing.boost(lifted, log_rate)
+            survey[row, _RELEVANCE] += max(survey[row, _BOOST], math.log(max(spread / usual, 1.0))
             )
     return best
 
@@ -120,7 +120,7 @@ def _longest_step(survey: Table, step: float, demand: Demand) -> float:
             demand.serves_rates
         ):  # A tail bends the integrand further: by its depth, and as slices move with σ.
             drift = (survey[row + 1, _MODE] - survey[row, _MODE]) / (survey[row, _SD] + 1e-10)
-            bend += 4 * demand.tail_depth - 6 + (drift / step) ** 2
+            bend += 4 * demand.tail_depth - 10 + (drift / step) ** 2 + 4 * survey[row, _BOOST]
         if needed > 0:
             longest = min(longest, math.pi * math.sqrt(2 / (needed * (bend + 4))))
     return longest

@@ -62,7 +62,7 @@ class Outcomes(NamedTuple):
     neither: float
 
 
-def read_contrast(figures: Column, lead: float, least_loss: float) -> Contrast:
+def _read(figures: Column, lead: float, least_loss: float) -> Contrast:
     """From `contrasts.compare`, the mean of b − a, and the smaller loss. The two losses differ by that mean."""
     b_greater, a_greater, above, below, lower, upper, *logs = figures.tolist()
     ratio, odds_ratio = (
@@ -112,14 +112,16 @@ def independent_pairs(a: Prior, b: Prior, level: float) -> Pairs:
 
 def unpaired(a: Prior, b: Prior, level: float, ratio_limit: float) -> Contrast:
     """Compare two independent posteriors. Point masses at the same rate tie, and count for neither side."""
-    pairs = independent_pairs(a, b, level)
-    figures = contrasts.compare(pairs, math.log(ratio_limit), True)
     (a_mean, a_complement, _), (b_mean, b_complement, _) = moments(a), moments(b)
-    lead = (
-        b_mean - a_mean if a_mean + b_mean <= 1 else a_complement - b_complement
-    )  # Whichever keeps more digits.
+    lead = b_mean - a_mean if a_mean + b_mean <= 1 else a_complement - b_complement  # This keeps more digits.
+    return unpaired_contrast(independent_pairs(a, b, level), lead, ratio_limit)
+
+
+def unpaired_contrast(pairs: Pairs, lead: float, ratio_limit: float) -> Contrast:
+    """`lead` is the mean of b − a."""
     leaders, others = (pairs.ys, pairs.xs) if lead > 0 else (pairs.xs, pairs.ys)
-    return read_contrast(figures, lead, extremes.shortfall(leaders, others, pairs.rungs))
+    least_loss = extremes.shortfall(leaders, others, pairs.rungs)
+    return _read(contrasts.compare(pairs, math.log(ratio_limit), True), lead, least_loss)
 
 
 def paired_pairs(shapes: Outcomes, level: float) -> Pairs:
@@ -141,7 +143,7 @@ def paired(shapes: Outcomes, level: float, ratio_limit: float) -> Contrast:
     # E[(w − E w) 1(w > ½)] = density(½) / (4 (α + β)), by parts.
     overlap = float(algebra.densities(b_wins, np.array([0.5]))[0]) / (2 * total)
     lead = (shapes.only_b - shapes.only_a) / total
-    return read_contrast(
+    return _read(
         figures, lead, max(overlap - abs(lead) * (a_greater if lead > 0 else b_greater), 0.0)
     )
 

@@ -24,7 +24,6 @@ from deciban.core.two_rates.tails import (
 B_GREATER, A_GREATER, ABOVE, BELOW, DIFFERENCE_ENDS, RATIO, ODDS_RATIO, FIGURES = 0, 1, 2, 3, 4, 6, 9, 12
 
 _LARGEST_LOG = 700.0  # A ratio beyond it would not be a float.
-_SMALLEST_UNIT = 1e-300
 _TIE = 1e-12
 
 
@@ -74,25 +73,25 @@ def _rough_moments(xs: Table, ys: Table, kind: int, total: float) -> tuple[float
 
 @entry
 def _exceeded(
-    pairs: Pairs, is_swapped: bool, kind: int, mass: float, above_zero: float, guess: float, unit: float
+    pairs: Pairs, is_swapped: bool, kind: int, mass: float, above_zero: float, guess: float, sd: float
 ) -> float:
-    """The gap, other than 0, that the ladders exceed with this mass: Newton's method in multiples of `unit`."""
+    """The gap, other than 0, that the ladders exceed with this mass: Newton's method, bracketed in log |gap|."""
     xs, ys = (pairs.swapped_xs, pairs.swapped_ys) if is_swapped else (pairs.xs, pairs.ys)
-    unit = min(max(unit, _SMALLEST_UNIT), 1.0) if unit > 0 else 1.0
-    reach = (1.0 if kind in (DIFFERENCE, PAIRED_DIFFERENCE) else _LARGEST_LOG) / unit
-    low, high = (0.0, reach) if above_zero > mass else (-reach, 0.0)
-    guess = guess / unit if low < guess / unit < high else math.copysign(0.1, low + high)
-    hunt, close = search.begin(low, high, guess), math.sqrt(pairs.tolerance)
+    sign, close = (1.0 if above_zero > mass else -1.0), math.sqrt(pairs.tolerance)
+    size = sign * guess if sign * guess > 0 else 0.1 * sd
+    largest = 0.0 if kind in (DIFFERENCE, PAIRED_DIFFERENCE) else math.log(_LARGEST_LOG)
+    hunt = search.begin(-_LARGEST_LOG, largest, math.log(size))
     for _ in range(search.MAX_STEPS):
-        found, slope = tail(xs, ys, pairs.rungs, kind, hunt.point * unit, pairs.tolerance * min(mass, 0.05))
+        size = math.exp(hunt.point)
+        found, slope = tail(xs, ys, pairs.rungs, kind, sign * size, pairs.tolerance * min(mass, 0.05))
         excess = math.log(mass / found) if found > 0 else math.inf
-        step = -excess * found / slope / unit
+        step = -sign * excess * found / slope
         # A hierarchy's contrasts have a cusp at 0, so a last step must be small beside the distance from it.
-        if abs(excess) < close and abs(step) < min(0.2 * abs(hunt.point), close / unit):
-            return (hunt.point + step) * unit
-        hunt = search.advance(hunt, excess >= -_TIE, step)
-        if hunt.high - hunt.low <= 1e-3 * pairs.tolerance * max(1.0, 1e-3 * abs(hunt.point)):
-            return hunt.point * unit
+        if abs(excess) < close and abs(step) < min(0.1 * size, close):
+            return sign * (size + step)
+        hunt = search.advance(hunt, (excess >= -_TIE) == (sign > 0), math.log(max(1 + step / size, 0.1)))
+        if hunt.high - hunt.low <= 1e-3 * pairs.tolerance:
+            return sign * size if hunt.low > -_LARGEST_LOG else 0.0
     raise AccuracyError("A quantile of a contrast was not found.")
 
 

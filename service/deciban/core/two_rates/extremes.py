@@ -5,19 +5,22 @@ import math
 import numpy as np
 
 from deciban.core.density import ladder, mixture, spline
+from deciban.core.density.ladder import IS_EVEN
 from deciban.core.density.mixture import FIRST, ORIGIN, STOP, WEIGHT
 from deciban.core.density.spline import OFFSET
-from deciban.core.jit import Column, Table, entry, kernel
+from deciban.core.jit import Table, entry, inlined, kernel
+from deciban.core.numerics.rate import LOGIT_LIMIT
 from deciban.core.numerics.search import AccuracyError
 
 _nodes, _weights = np.polynomial.legendre.leggauss(4)
 _NODES, _WEIGHTS = (1 + _nodes) / 2, _weights / 2
 _MAX_RULES = 100_000
 _RATES_MATTER_WITHIN = 30.0  # Logits, below the highest rate.
-_LOGIT_RANGE = 800.0
+# In steps between rungs.
+_MOST_EVEN_STEPS, _MIDPOINT_STEP, _RULE_STEP = 30.0, 1.1, 2.5
 
 # The columns of the state of each ladder. SHIFT turns an offset from the shared origin into its own.
-_SHIFT, _START, _END, _ROW, _HAZARD, _STATE_COLUMNS = range(6)
+CHANCE, _SHIFT, _START, _END, _ROW, _HAZARD, STATE_COLUMNS = range(7)
 
 
 @kernel
@@ -36,56 +39,64 @@ def _next_cut(
     return float(min(reach, upper) if cut_ends else reach)
 
 
-@entry
-def extreme(
-    parts: Table, rungs: Table, is_lowest: bool, leader: int, cut_ends: bool, chances: Column
+@inlined
+def _add_node(
+    parts: Table, rungs: Table, state: Table, is_lowest: bool, leader: int, offset: float, weight: float
 ) -> float:
-    """Fill in each ladder's chance of being the extreme one. Its weight is how many equal rates it stands for.
+    """Add a node's term to each chance. Returns the probability that a rival is above it and the leader is not."""
+    product, leader_tail = 1.0, 0.0
+    for part in range(len(parts)):
+        first, stop, row = int(parts[part, FIRST]), int(parts[part, STOP]), int(state[part, _ROW])
+        tail, density, row = ladder.look_up(rungs, first, stop, row, offset + state[part, _SHIFT], is_lowest)
+        state[part, _ROW], state[part, _HAZARD] = row, max(density, 0.0) / (tail + 1e-200)
+        product *= tail if parts[part, WEIGHT] == 1 else min(tail, 1.0) ** parts[part, WEIGHT]
+        leader_tail = tail if part == leader else leader_tail
+    for part in range(len(parts)):
+        state[part, CHANCE] += weight * product * state[part, _HAZARD]
+    return leader_tail - product
+
+
+@entry
+def extreme(parts: Table, rungs: Table, is_lowest: bool, leader: int, cut_ends: bool, state: Table) -> float:
+    """Find each ladder's CHANCE of being the extreme one. Its weight is how many equal rates it stands for.
 
     Returns E[highest rate − the leader's], if `leader` is not −1. `cut_ends` is for densities that may end abruptly.
     """
-    origin = min(max(parts[max(leader, 0), ORIGIN], -_LOGIT_RANGE), _LOGIT_RANGE)
-    state, rivals, sign = np.empty((len(parts), _STATE_COLUMNS)), 0.0, -1.0 if is_lowest else 1.0
+    origin, rivals, finest, sign = parts[max(leader, 0), ORIGIN], 0.0, math.inf, -1.0 if is_lowest else 1.0
+    origin = origin if abs(origin) < LOGIT_LIMIT else 0.0
     contested = end = -sign * math.inf
     for part in range(len(parts)):
-        state[part, _SHIFT], state[part, _ROW], chances[part] = (
-            origin - parts[part, ORIGIN],
-            parts[part, FIRST],
-            0.0,
-        )
-        state[part, _START] = rungs[int(parts[part, FIRST]), OFFSET] - state[part, _SHIFT]
-        state[part, _END] = rungs[int(parts[part, STOP]) - 1, OFFSET] - state[part, _SHIFT]
-        contested = sign * max(sign * contested, sign * state[part, _START])
-        end, rivals = sign * max(sign * end, sign * state[part, _END]), rivals + parts[part, WEIGHT]
+        first, last, shift = int(parts[part, FIRST]), int(parts[part, STOP]) - 1, origin - parts[part, ORIGIN]
+        lower, upper = rungs[first, OFFSET] - shift, rungs[last, OFFSET] - shift
+        state[part, _SHIFT], state[part, _ROW], state[part, CHANCE] = shift, first, 0.0
+        state[part, _START], state[part, _END] = lower, upper
+        contested, end = sign * max(sign * contested, sign * lower), sign * max(sign * end, sign * upper)
+        finest = min(finest, (upper - lower) / (last - first)) if parts[part, IS_EVEN] else 0.0
+        rivals += parts[part, WEIGHT]
     start, loss = contested if leader < 0 else state[leader, _START], 0.0
-    steps = 2.5 / (1 + 0.3 * math.log(rivals))  # The extreme of many rates is narrower than each.
+    fineness = 1 / (1 + 0.4 * math.log(rivals))  # The extreme of many rates is narrower than each.
+    is_even = end - start < _MOST_EVEN_STEPS * finest  # Then the midpoint rule is the cheaper.
     rates_matter_from = min(origin + end, 0.0) - _RATES_MATTER_WITHIN - origin
     for _ in range(_MAX_RULES):
         if start >= end:
             return max(loss, 0.0)
-        stop = end if start >= contested else min(contested, end)
-        for part in range(len(parts)):
-            if start >= contested or part == leader:
-                stop = min(stop, _next_cut(parts, rungs, state, part, start, steps, cut_ends))
-        if leader >= 0 and origin + start < _RATES_MATTER_WITHIN:
-            stop = min(stop, max(start, rates_matter_from) + (1.0 if cut_ends else 2.0))
-        stop = max(stop, start + 1e-15 * abs(start))
-        for node in range(len(_NODES)):
-            offset, weight = start + (stop - start) * _NODES[node], (stop - start) * _WEIGHTS[node]
-            product, leader_tail = 1.0, 0.0
+        if is_even:
+            stop = start + _MIDPOINT_STEP * fineness * finest
+        else:
+            stop = end if start >= contested else min(contested, end)
             for part in range(len(parts)):
-                first, last, row = int(parts[part, FIRST]), int(parts[part, STOP]), int(state[part, _ROW])
-                tail, density, row = ladder.look_up(
-                    rungs, first, last, row, offset + state[part, _SHIFT], is_lowest
-                )
-                state[part, _ROW], state[part, _HAZARD] = row, max(density, 0.0) / (tail + 1e-200)
-                product *= tail if parts[part, WEIGHT] == 1 else min(tail, 1.0) ** parts[part, WEIGHT]
-                leader_tail = tail if part == leader else leader_tail
-            for part in range(len(parts)):
-                chances[part] += weight * product * state[part, _HAZARD]
+                if start >= contested or part == leader:
+                    stop = min(stop, _next_cut(parts, rungs, state, part, start, _RULE_STEP * fineness, cut_ends))
+            if leader >= 0 and origin + start < _RATES_MATTER_WITHIN:
+                stop = min(stop, max(start, rates_matter_from) + 1.0)
+            stop = max(stop, start + 1e-15 * abs(start))
+        for node in range(1 if is_even else len(_NODES)):
+            offset = start + (stop - start) * (0.5 if is_even else _NODES[node])
+            weight = (stop - start) * (1.0 if is_even else _WEIGHTS[node])
+            overtaken = _add_node(parts, rungs, state, is_lowest, leader, offset, weight)
             if leader >= 0:
                 rate, complement = ladder.rates(origin + offset)
-                loss += weight * (leader_tail - product) * rate * complement
+                loss += weight * overtaken * rate * complement
         start = stop
     raise AccuracyError("The integral for the highest rate did not settle.")
 
@@ -93,10 +104,10 @@ def extreme(
 @entry
 def shortfall(leaders: Table, others: Table, rungs: Table) -> float:
     """E[max(other − leader, 0)], over pairs of ladders with the first's weights."""
-    pair, chances, total = np.empty((2, mixture.COLUMNS)), np.empty(2), 0.0
+    pair, state, total = np.empty((2, mixture.COLUMNS)), np.empty((2, STATE_COLUMNS)), 0.0
     for part in range(len(leaders)):
         for column in range(mixture.COLUMNS):
             pair[0, column], pair[1, column] = leaders[part, column], others[part, column]
         pair[0, WEIGHT] = pair[1, WEIGHT] = 1.0
-        total += leaders[part, WEIGHT] * extreme(pair, rungs, False, 0, True, chances)
+        total += leaders[part, WEIGHT] * extreme(pair, rungs, False, 0, True, state)
     return total

@@ -122,6 +122,14 @@ def _adaptive(
     raise AccuracyError("The integral over two rates did not settle.")
 
 
+@inlined
+def _share(parts: Table, part: int, rungs: Table, kind: int) -> float:
+    """About how much a ladder adds to the sd of a contrast. A point mass comes before any other."""
+    middle = int(parts[part, FIRST] + parts[part, STOP]) // 2
+    slope = rungs[middle, COMPLEMENT] * (rungs[middle, RATE] if kind == DIFFERENCE else 1.0)
+    return float(parts[part, SD] * (1.0 if kind == LOG_ODDS_RATIO else max(slope, 1e-200)))
+
+
 @entry
 def tail(xs: Table, ys: Table, rungs: Table, kind: int, gap: float, tolerance: float) -> tuple[float, float]:
     """P(contrast > gap), and minus its derivative apart from jumps. Each pair may add an error of `tolerance`."""
@@ -133,15 +141,8 @@ def tail(xs: Table, ys: Table, rungs: Table, kind: int, gap: float, tolerance: f
         outer, inner, event, weight = _read(xs, part), _read(ys, part), forward, xs[part, WEIGHT]
         if weight < 0.01 * tolerance:
             continue
-        if kind < PAIRED_DIFFERENCE and xs[part, SD] > 0:  # The outer rate should be the narrower of the two.
-            middle = (outer.first + outer.stop) // 2
-            rate, complement = rungs[middle, RATE], rungs[middle, COMPLEMENT]
-            gain = _threshold(event, outer.origin, rungs[middle, OFFSET], rate, complement, 0.0)[1]
-            stretch = gain * (
-                rate * complement if kind == DIFFERENCE else complement if kind == LOG_RATIO else 1.0
-            )
-            if not 0 < xs[part, SD] * stretch <= ys[part, SD]:
-                outer, inner, event = inner, outer, backward
+        if kind < PAIRED_DIFFERENCE and _share(ys, part, rungs, kind) < _share(xs, part, rungs, kind):
+            outer, inner, event = inner, outer, backward  # The integrand is smoother over the narrower rate.
         area, change, error = 0.0, 0.0, math.inf
         if outer.stop == outer.first + 1 or (xs[part, IS_EVEN] and ys[part, IS_EVEN]):
             area, change, error = _on_rungs(rungs, outer, inner, event)
