@@ -23,6 +23,7 @@ SHALLOWEST = 4.0
 _LOOSEST = 0.02
 LARGEST_BOOST = 60.0
 _ROUNDING = 1e-15
+_MEAN_REACH = 20.0
 _FIRST_FALL = 5.0
 _NEAR_POLE = 3.0  # The logistic function has poles π off the real axis, which bounds a cell near them.
 _CLOSE_TO_PEAK = 0.3
@@ -118,7 +119,9 @@ def _errors(goal: Goal, knots: Table, row: int, other: int) -> tuple[float, floa
     gain = max((width / goal.detail) ** 2 / 100, cubic_error / (2 * sag + cubic_error + 1e-300))
     position = abs(goal.origin) + abs(knots[row, OFFSET]) + abs(width)
     rounding = _ROUNDING * (4 * abs(left.log) + position * (abs(left.slope) + abs(right.slope)))
-    return max(cubic_error - rounding, 0.0) * min(gain, 1.0), 1e-8 * cell_size(width, left, right) ** 16
+    growth = abs(width) / 11 if goal.log_rate - _MEAN_REACH < goal.origin + knots[other, OFFSET] < _MEAN_REACH else 0.0
+    size = cell_size(width, left, right)  # The rule also integrates the density times the rate.
+    return max(cubic_error - rounding, 0.0) * min(gain, 1.0), 1e-8 * (size * size + growth * (growth + size)) ** 8
 
 
 @kernel

@@ -32,7 +32,7 @@ class SpreadProfile:
     largest_scale: float = _LARGEST_SCALE
 
     def log_factors(self, scale: float) -> Column:
-        """With a half-normal spread of this scale. Good for fitting it: about 1e-4 near the best scale."""
+        """With a half-normal spread of this scale. Good for fitting it: about 0.002 near the best scale."""
         weights = self.widths * np.exp(-0.5 * (self.spreads / scale) ** 2)
         factors: Column = np.maximum(self.factors @ (weights / weights.sum()), np.finfo(float).tiny)
         return self.log_peaks + np.log(factors)

@@ -222,7 +222,9 @@ class Hierarchy:
         return ranking.pairs(self._samples, self._rows[a], self._rows[b], self._nodes)
 
     def contrast(self, a: int, b: int, ratio_limit: float = 1.0) -> Contrast:
-        return comparison.unpaired_contrast(self.pairs(a, b), self.rates[b].mean - self.rates[a].mean, ratio_limit)
+        return comparison.unpaired_contrast(
+            self.pairs(a, b), self.rates[b].mean - self.rates[a].mean, ratio_limit
+        )
 
     def contrasts(self, control: int, ratio_limit: float) -> Table:
         """The figures of `two_rates.contrasts` for each sample against one of them, without the odds ratio."""
@@ -233,7 +235,9 @@ class Hierarchy:
 
     @functools.cached_property
     def _next_sample(self) -> tuple[Table, Table]:
-        return shrinkage.posterior(sample.tabulate(np.zeros((1, 3))), 0, self._fit, self._depth + _DEEPER_FOR_NEXT)
+        return shrinkage.posterior(
+            sample.tabulate(np.zeros((1, 3))), 0, self._fit, self._depth + _DEEPER_FOR_NEXT
+        )
 
     @functools.cached_property
     def _nodes(self) -> nodes.Nodes:

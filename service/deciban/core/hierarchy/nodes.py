@@ -14,7 +14,7 @@ from deciban.core.density.mixture import FIRST, MEAN, MEAN_RATE, ORIGIN, SD, STO
 from deciban.core.density.spline import MASS, NODES, OFFSET
 from deciban.core.hierarchy import sample
 from deciban.core.hierarchy.spread import Fit
-from deciban.core.hierarchy.typical import SPREAD
+from deciban.core.hierarchy.typical import LIFT, SPREAD
 from deciban.core.jit import Table, entry, kernel
 from deciban.core.numerics.rate import LOGIT_LIMIT
 
@@ -30,7 +30,9 @@ _POINT, _MASS, _EARLIER, _CURRENT = range(4)
 
 class Nodes(NamedTuple):
     table: Table
-    tied: float  # The probability that the samples share one rate: with no spread, or a rate of exactly 0 or 1.
+    tied: (
+        float  # The probability that the samples share one rate: with no spread, or a rate of exactly 0 or 1.
+    )
     tail_mass: float  # Beyond each end of an interval.
     tolerance: float  # The error that one node may add to a probability.
     log_rate: float  # About the log of the samples' mean rate.
@@ -97,13 +99,17 @@ def _gain(samples: Table, logit: float, spread: float, sd: float) -> float:
 
 
 @kernel
-def _write_slice(samples: Table, fit: Fit, index: int, tolerance: float, log_rate: float, nodes: Table, count: int) -> int:
+def _write_slice(
+    samples: Table, fit: Fit, index: int, tolerance: float, log_rate: float, nodes: Table, count: int
+) -> int:
     """Write the offsets and masses of one slice's nodes. `tolerance` is relative to its own weight."""
     slices, knots = fit.slices, fit.knots
     first, last = int(slices[index, FIRST]), int(slices[index, STOP]) - 1
     origin, spread, sd = slices[index, ORIGIN], slices[index, SPREAD], slices[index, SD]
     gain = _gain(samples, origin + slices[index, MEAN], spread, sd)
-    depth = tracing.boost(origin + slices[index, MEAN] + 0.5 * (spread**2 + sd**2), log_rate) - math.log(tolerance)
+    depth = tracing.boost(origin + slices[index, MEAN] + slices[index, LIFT] + 0.5 * sd**2, log_rate) - math.log(
+        tolerance
+    )
     if depth < -2:
         return count
     size = math.ceil(min((1 - depth) / math.log(min(gain, 0.9)), 99.0)) if sd > 0 else 1
@@ -114,8 +120,11 @@ def _write_slice(samples: Table, fit: Fit, index: int, tolerance: float, log_rat
         _gauss_rule(knots, first, last, size, nodes, count)
         return count + size
     for row in range(first, last):
-        depth = tracing.boost(origin + knots[row + 1, OFFSET] + 0.5 * spread**2, log_rate)
-        size = math.ceil(min((depth + 2 + math.log(knots[row, MASS] / tolerance + 1e-300)) / _GAIN_IN_A_CELL, 6.0))
+        depth = tracing.boost(origin + knots[row + 1, OFFSET] + slices[index, LIFT], log_rate)
+        depth += 2 + math.log(knots[row, MASS] / tolerance + 1e-300)
+        # Where the rate is not negligible, a difference of rates changes within about a logit.
+        width = knots[row + 1, OFFSET] - knots[row, OFFSET] if origin + knots[row + 1, OFFSET] > log_rate - 1 else 0.0
+        size = math.ceil(min(depth * (1 + 0.25 * width) / _GAIN_IN_A_CELL, 6.0))
         if size > 0:
             _gauss_rule(knots, row, row + 1, size, nodes, count)
             count += size
@@ -130,12 +139,22 @@ def place(samples: Table, fit: Fit, tail_mass: float) -> Nodes:
     for index in range(len(slices)):
         rate += slices[index, WEIGHT] * slices[index, MEAN_RATE]
     for index in range(len(slices)):
-        origin, spread, weight, start = slices[index, ORIGIN], slices[index, SPREAD], slices[index, WEIGHT], count
+        origin, spread, weight, start = (
+            slices[index, ORIGIN],
+            slices[index, SPREAD],
+            slices[index, WEIGHT],
+            count,
+        )
         if spread == 0 or abs(origin) == LOGIT_LIMIT:
             tied += weight
             continue
-        nodes = spline.with_room(nodes, count + _MOST_NODES + 6 * int(slices[index, STOP] - slices[index, FIRST]))
-        count, apart = _write_slice(samples, fit, index, tolerance / weight, math.log(rate), nodes, count), apart + weight
+        nodes = spline.with_room(
+            nodes, count + _MOST_NODES + 6 * int(slices[index, STOP] - slices[index, FIRST])
+        )
+        count, apart = (
+            _write_slice(samples, fit, index, tolerance / weight, math.log(rate), nodes, count),
+            apart + weight,
+        )
         for row in range(start, count):
             nodes[row, NODE_LOGIT], nodes[row, NODE_SPREAD] = origin + nodes[row, NODE_LOGIT], spread
             nodes[row, NODE_WEIGHT] *= weight

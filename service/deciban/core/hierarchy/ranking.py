@@ -34,10 +34,17 @@ def _step(sd: float, depth: float, in_logits: float) -> float:
 @entry
 def _write_ladder(own: Sample, nodes: Nodes, node: int, parts: Table, part: int, rungs: Table) -> int:
     """The ladder of a sample's logit at a node, from the part's first row on. Returns the row after it."""
-    logit, spread, first = nodes.table[node, NODE_LOGIT], nodes.table[node, NODE_SPREAD], int(parts[part, FIRST])
+    logit, spread, first = (
+        nodes.table[node, NODE_LOGIT],
+        nodes.table[node, NODE_SPREAD],
+        int(parts[part, FIRST]),
+    )
     mode, pull, stop = sample.conditional_mode(own, logit, spread), 1 / spread**2, first
     depth = math.log(nodes.table[node, NODE_WEIGHT] / nodes.tolerance)
-    is_even, step = spread < _EVEN_SPREAD or mode.sd < _EVEN_SD, _step(mode.sd, max(depth, 1.0), _STEP_IN_LOGITS)
+    is_even, step = (
+        spread < _EVEN_SPREAD or mode.sd < _EVEN_SD,
+        _step(mode.sd, max(depth, 1.0), _STEP_IN_LOGITS),
+    )
     top = 0.0 if is_even else sample.log_likelihood(own, logit + mode.shift)
     for direction in (-1.0, 1.0):
         offset, growth, room, stride_growth = 0.0, 0.0, 1.0, math.expm1(mode.side * direction * step)
@@ -96,7 +103,9 @@ def ranks(samples: Table, nodes: Nodes, leader: int) -> tuple[Table, float]:
             for row in range(len(samples)):
                 total += samples[row, REPEATS] * state[row, extremes.CHANCE]
             for row in range(len(samples)):
-                results[side, row] = min(results[side, row] + weight * state[row, extremes.CHANCE] / total, 1.0)
+                results[side, row] = min(
+                    results[side, row] + weight * state[row, extremes.CHANCE] / total, 1.0
+                )
     return results, loss
 
 

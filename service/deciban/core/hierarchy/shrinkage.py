@@ -148,55 +148,51 @@ def _rough_logit(own: Sample, slices: Table, index: int) -> tuple[float, float]:
     return center + mode.shift, math.hypot(mode.sd, slices[index, SD] * (mode.sd / spread) ** 2)
 
 
+@kernel
+def _trace(own: Sample, fit: Fit, index: int, goal: tracing.Goal, walk: tracing.Trace, knots: Table, scratch: Table) -> int:
+    """Lay the knots of the sample's logit in one slice, and return the row after them."""
+    slices, stop = fit.slices, walk.first
+    tolerance = min(max(math.exp(-goal.depth), typical.FINEST), 1e-3)
+    is_tiny = slices[index, SPREAD] ** 2 <= tolerance * min(slices[index, SD], slices[index, DETAIL]) ** 2
+    if is_tiny or abs(goal.origin) == LOGIT_LIMIT:  # The sample's logit is the typical one.
+        for row in range(int(slices[index, FIRST]), int(slices[index, STOP])):
+            spline.write(knots, stop, fit.knots[row, OFFSET], spline.read(fit.knots, row))
+            stop += 1
+        return stop
+    cavity, peak = _divide_out(own, fit, index, tolerance, scratch), slices[index, MEAN]
+    while not walk.is_done:
+        blur, peak = _blurred(scratch, cavity, walk.offset, peak)
+        data = sample.likelihood(own, goal.origin + walk.offset)
+        height = Height(blur.log + data.log, blur.slope + data.slope, blur.curvature + data.curvature)
+        walk = tracing.advance(goal, knots, walk, height)
+    return walk.stop
+
+
 @entry
 def posterior(samples: Table, which: int, fit: Fit, depth: float) -> tuple[Table, Table]:
     """The parts and knots of one sample's logit."""
     own, slices, best = sample.read(samples, which), fit.slices, 0
     for index in range(len(slices)):
         best = index if slices[index, WEIGHT] > slices[best, WEIGHT] else best
-    log_rate = min(slices[best, ORIGIN] + _rough_logit(own, slices, best)[0], 0.0)
-    parts, knots = (
-        np.empty((len(slices), mixture.COLUMNS)),
-        np.empty((tracing.MAX_KNOTS + 500, spline.COLUMNS)),
-    )
-    scratch, count, stop = np.empty((tracing.MAX_KNOTS, spline.COLUMNS)), 0, 0
+    usual_rate = min(slices[best, ORIGIN] + _rough_logit(own, slices, best)[0], 0.0)
+    parts, scratch = np.empty((len(slices), mixture.COLUMNS)), np.empty((tracing.MAX_KNOTS, spline.COLUMNS))
+    knots, count, stop = np.empty((tracing.MAX_KNOTS + 500, spline.COLUMNS)), 0, 0
     for index in range(len(slices)):
-        origin, spread, own_depth = (
-            slices[index, ORIGIN],
-            slices[index, SPREAD],
-            depth + math.log(slices[index, WEIGHT]),
-        )
-        start, sd = _rough_logit(own, slices, index)
-        deepest = own_depth + tracing.boost(origin + start + sd * (3 + 0.5 * sd), log_rate)
-        if deepest < -1:
+        origin, weight, (start, sd) = slices[index, ORIGIN], slices[index, WEIGHT], _rough_logit(own, slices, index)
+        # A slice in which the rate is higher than usual adds more than its weight to the mean.
+        boost = tracing.boost(origin + start + 0.5 * sd * sd, usual_rate)
+        own_depth = depth + math.log(weight) + boost
+        if own_depth < -2:
             continue
+        is_cut = min(-slices[index, LOWER], slices[index, UPPER]) < LOGIT_LIMIT
+        detail = min(max(slices[index, SPREAD], 0.0 if is_cut else slices[index, DETAIL]), 1.0)
+        goal = tracing.Goal(
+            origin, -LOGIT_LIMIT, LOGIT_LIMIT, own_depth, detail, typical.FINEST, 0.0, usual_rate + boost
+        )
         knots, first = spline.with_room(knots, stop + tracing.MAX_KNOTS), stop
-        tolerance = min(max(math.exp(-deepest), typical.FINEST), 1e-3)
-        if (
-            spread**2 <= tolerance * min(slices[index, SD], slices[index, DETAIL]) ** 2
-            or abs(origin) == LOGIT_LIMIT
-        ):
-            for row in range(
-                int(slices[index, FIRST]), int(slices[index, STOP])
-            ):  # The logit is the typical one.
-                spline.write(knots, stop, fit.knots[row, OFFSET], spline.read(fit.knots, row))
-                stop += 1
-        else:
-            cavity, peak = _divide_out(own, fit, index, tolerance, scratch), slices[index, MEAN]
-            is_cut = min(-cavity.lower, cavity.upper) < LOGIT_LIMIT
-            detail = min(max(spread, 0.0 if is_cut else cavity.detail), 1.0)
-            goal = tracing.Goal(
-                origin, -LOGIT_LIMIT, LOGIT_LIMIT, own_depth, detail, 2 * typical.FINEST, 0.0, log_rate
-            )
-            trace = tracing.begin(first, start)
-            while not trace.is_done:
-                blur, peak = _blurred(scratch, cavity, trace.offset, peak)
-                data = sample.likelihood(own, origin + trace.offset)
-                height = Height(blur.log + data.log, blur.slope + data.slope, blur.curvature + data.curvature)
-                trace = tracing.advance(goal, knots, trace, height)
-            stop = trace.stop
+        stop = _trace(own, fit, index, goal, tracing.begin(first, start), knots, scratch)
         mixture.write(parts, count, first, stop, origin, spline.normalise(knots, first, stop, origin))
-        parts[count, WEIGHT] = slices[index, WEIGHT]
+        parts[count, WEIGHT] = weight
         count += 1
     return parts[:count], knots[:stop]
 
@@ -207,7 +203,7 @@ def _depth_for(own: Sample, fit: Fit, depth: float, fair: tuple[float, float]) -
     variance = 0.0
     for index in range(len(fit.slices)):
         variance += fit.slices[index, WEIGHT] * _rough_logit(own, fit.slices, index)[1] ** 2
-    return depth - 1.5 + (min(max(0.5 * math.log(variance), -3.0), 1.0) if math.isnan(fair[0]) else 0.0)
+    return depth - 1 + min(max(0.5 * math.log(variance), -3.0 if math.isnan(fair[0]) else -0.5), 2.0)
 
 
 @entry

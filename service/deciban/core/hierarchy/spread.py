@@ -22,20 +22,21 @@ from deciban.core.priors.component import Prior
 from deciban.errors import RefusalError
 
 # The columns of a survey, which has a row for each value of u. RELEVANCE is 0 for the heaviest row.
-_SPREAD, _LOG_PRIOR, _HEIGHT, _MODE, _SD, _BOOST, _RELEVANCE, _SURVEY_COLUMNS = range(8)
+_SPREAD, _LOG_PRIOR, _HEIGHT, _MODE, _SD, _LIFT, _BOOST, _RELEVANCE, _SURVEY_COLUMNS = range(9)
 
 _LOWEST = -3.0
 _FIRST_STEP = 1.1
 _LONGEST_STEP = 0.3
 _MAX_ROUNDS = 30
 _MAX_SLICES = 2000
-_KNEE_BELOW_DETAIL = 0.8
+_KNEE_BELOW_DETAIL = 0.7
 _SCAN_TO = 8.0
-_ACCURACY = 14.0  # How far, in logs, the rule's error lies below the total.
+_ACCURACY = 15.0  # How far, in logs, the rule's error lies below the total.
 DEPTH = 13.0  # Likewise for what is left out, below the smallest tail that matters.
 _MARGIN_FOR_MEANS = (
     40.0  # A light piece can still hold the mean, if its rates are far larger than the others'.
 )
+_NARROW = 0.15  # Laplace's method errs by about a twelfth of the square of a slice's sd.
 _MAX_WORK = 4e7  # In ordinary integrals over one sample's rate.
 
 
@@ -51,6 +52,13 @@ class Fit(NamedTuple):
     slices: Table  # Their weights sum to 1.
     knots: Table
     log_likelihood: float
+
+
+class _Pooled(NamedTuple):
+    information: float  # About σ² near 0, as a precision.
+    logit: float  # Of the summed counts.
+    count: float  # Of the samples that have trials.
+    log_highest: float  # About the highest mean rate that a sample's counts allow.
 
 
 class TooMuchWorkError(RefusalError):
@@ -75,37 +83,35 @@ def _spend(work: Column, samples: Table, spread: float, evaluations: int) -> Non
 
 
 @kernel
-def _pooled(samples: Table) -> tuple[float, float]:
-    """The samples' information about σ² near 0, as a precision, and the logit of their summed counts."""
-    information, successes, failures = 0.0, 0.5, 0.5
+def _pool(samples: Table) -> _Pooled:
+    information, successes, failures, count, highest = 0.0, 0.5, 0.5, 0.0, 0.0
     for row in range(len(samples)):
         ups, downs, repeats = samples[row, SUCCESSES], samples[row, FAILURES], samples[row, REPEATS]
         information += repeats * (ups * downs / max(ups + downs, 1.0)) ** 2
         successes, failures = successes + repeats * ups, failures + repeats * downs
-    return math.sqrt(information), math.log(successes / failures)
+        count, highest = count + repeats * (ups + downs > 0), max(highest, (ups + 1) / (ups + downs + 1))
+    return _Pooled(math.sqrt(information), math.log(successes / failures), max(count, 1.0), math.log(highest))
 
 
 @kernel
-def _weigh(survey: Table, origin: float, demand: Demand) -> int:
+def _weigh(survey: Table, origin: float, pooled: _Pooled, demand: Demand) -> int:
     """Fill in how much each row matters, and return the heaviest."""
     best = 0
     for row in range(len(survey)):
         best = row if survey[row, _HEIGHT] > survey[best, _HEIGHT] else best
     log_rate, usual = min(origin + survey[best, _MODE], 0.0), min(survey[best, _SPREAD], 1.0)
     for row in range(len(survey)):
-        height, spread = survey[row, _HEIGHT], survey[row, _SPREAD]
+        height, spread, logit = survey[row, _HEIGHT], survey[row, _SPREAD], origin + survey[row, _MODE]
         rise = height - survey[max(row - 1, 0), _HEIGHT]
         fall = height - survey[min(row + 1, len(survey) - 1), _HEIGHT]
         # Between its neighbours, a concave peak can exceed its highest node by at most the larger fall.
         headroom = max(rise, fall) if min(rise, fall) >= 0 and row != best else 0.0
         survey[row, _RELEVANCE] = height + headroom - survey[best, _HEIGHT]
-        if (
-            demand.serves_rates
-        ):  # A wide slice adds more than its weight to the means of σ and of a rare rate.
-            lifted = origin + survey[row, _MODE] + 0.5 * spread * spread
-            survey[row, _BOOST] = tracing.boost(lifted, log_rate)
-            survey[row, _RELEVANCE] += max(survey[row, _BOOST], math.log(max(spread / usual, 1.0))
-            )
+        # A wide slice adds more than its weight to the mean of σ, and to that of a rare rate.
+        survey[row, _LIFT] = max(min(spread**2 / 2, pooled.log_highest - logit), spread**2 / (2 * pooled.count))
+        survey[row, _BOOST] = tracing.boost(logit + survey[row, _LIFT], log_rate)
+        if demand.serves_rates:
+            survey[row, _RELEVANCE] += max(survey[row, _BOOST], math.log(max(spread / usual, 1.0)))
     return best
 
 
@@ -116,9 +122,8 @@ def _longest_step(survey: Table, step: float, demand: Demand) -> float:
     for row in range(1, len(survey) - 1):
         needed = _ACCURACY + min(survey[row, _RELEVANCE], 0.0)
         bend = abs(survey[row - 1, _HEIGHT] - 2 * survey[row, _HEIGHT] + survey[row + 1, _HEIGHT]) / step**2
-        if (
-            demand.serves_rates
-        ):  # A tail bends the integrand further: by its depth, and as slices move with σ.
+        # A tail bends the integrand further: by its depth, and as the slices move with σ.
+        if demand.serves_rates:
             drift = (survey[row + 1, _MODE] - survey[row, _MODE]) / (survey[row, _SD] + 1e-10)
             bend += 4 * demand.tail_depth - 10 + (drift / step) ** 2 + 4 * survey[row, _BOOST]
         if needed > 0:
@@ -134,17 +139,17 @@ def _survey(
 
     It has no rows if the likelihood is far under `floor`.
     """
-    information, pooled_logit = _pooled(samples)
-    knee = _KNEE_BELOW_DETAIL * demand.narrowness * min(scale, 1 / math.sqrt(1 + information))
+    pooled = _pool(samples)
+    knee = _KNEE_BELOW_DETAIL * demand.narrowness * min(scale, 1 / math.sqrt(1 + pooled.information))
     start, end = _LOWEST, math.log(_SCAN_TO * max(scale, min(1.0, 100 * scale)) / knee)
-    step, guess, depth = _FIRST_STEP, pooled_logit - part.origin, demand.tail_depth + DEPTH
+    step, guess, depth = _FIRST_STEP, pooled.logit - part.origin, demand.tail_depth + DEPTH
     for _ in range(_MAX_ROUNDS):
         survey, count, top = np.empty((2 + int((end - start) / step), _SURVEY_COLUMNS)), 0, -math.inf
         while count < _MAX_SLICES:
             squeeze = math.exp(-start - count * step)
             log_ratio = start + count * step - squeeze + math.log(knee / scale)
             ratio, survey = math.exp(log_ratio), spline.with_room(survey, count + 1)
-            found = typical.estimate(samples, part, scale * ratio, guess, knots, 0)
+            found = typical.estimate(samples, part, scale * ratio, guess, knots)
             _spend(work, samples, scale * ratio, found.evaluations)
             log_prior = log_ratio - 0.5 * ratio**2 + math.log(step * (1 + squeeze) * math.sqrt(2 / math.pi))
             survey[count, _SPREAD], survey[count, _LOG_PRIOR] = scale * ratio, log_prior
@@ -154,7 +159,7 @@ def _survey(
             if survey[count - 1, _HEIGHT] < top - depth and (
                 start + (count - 1) * step >= end or log_prior < top - depth - tracing.LARGEST_BOOST
             ):
-                _weigh(survey[:count], part.origin, demand)
+                _weigh(survey[:count], part.origin, pooled, demand)
                 if survey[count - 1, _RELEVANCE] < -depth:
                     break
         else:
@@ -185,7 +190,7 @@ def integrate(samples: Table, prior: Prior, pieces: Table, scale: float, demand:
         survey = _survey(samples, part, scale, demand, floor, knots[stop:], work)
         if len(survey) == 0:
             continue
-        best = _weigh(survey, part.origin, demand)
+        best = _weigh(survey, part.origin, _pool(samples), demand)
         log_rate = min(part.origin + survey[best, _MODE], 0.0) if demand.serves_rates else 0.0
         slices, area = spline.with_room(slices, count + len(survey)), 0.0
         for row in range(len(survey)):
@@ -196,12 +201,14 @@ def integrate(samples: Table, prior: Prior, pieces: Table, scale: float, demand:
                 continue
             own_depth = depth + survey[row, _HEIGHT] - survey[best, _HEIGHT] - math.log(area) + 1
             knots = spline.with_room(knots, first + tracing.MAX_KNOTS)
-            stop = typical.trace(samples, part, spread, mode, own_depth, log_rate, knots, first)
+            goal = typical.goal_for(part, own_depth, survey[row, _LIFT], log_rate)
+            stop = typical.trace(samples, part, spread, goal, tracing.begin(first, mode), knots)
             _spend(work, samples, spread, stop - first)
             moments = spline.normalise(knots, first, stop, part.origin)
             mixture.write(slices, count, first, stop, part.origin, moments)
             slices[count, typical.SPREAD], slices[count, typical.DETAIL] = spread, part.detail
             slices[count, typical.LOWER], slices[count, typical.UPPER] = part.lower, part.upper
+            slices[count, typical.LIFT] = goal.lift
             slices[count, WEIGHT] = pieces[index, 3] + survey[row, _LOG_PRIOR] + moments.log_area
             top, count = max(top, slices[count, WEIGHT]), count + 1
     total = 0.0
@@ -215,15 +222,17 @@ def integrate(samples: Table, prior: Prior, pieces: Table, scale: float, demand:
 
 @entry
 def log_likelihoods(samples: Table, prior: Prior, pieces: Table, spreads: Column) -> Column:
-    """The likelihood at each of several rising spreads, to about 1e-4 in logs."""
+    """The likelihood at each of several rising spreads, to about 0.002 in logs where it matters."""
     logs, knots = np.full(len(spreads), -math.inf), np.empty((tracing.MAX_KNOTS, spline.COLUMNS))
     for index in range(len(pieces)):
         part = piece.cut(prior, int(pieces[index, 0]), pieces[index, 1], pieces[index, 2])
-        mode = _pooled(samples)[1] - part.origin
+        mode = _pool(samples).logit - part.origin
+        goal, top = typical.goal_for(part, 7.0, 0.0, 0.0), -math.inf
         for row in range(len(spreads)):
-            log, mode, _, _ = typical.estimate(samples, part, spreads[row], mode, knots, 0)
-            if log > typical.HOPELESS:
-                stop = typical.trace(samples, part, spreads[row], mode, 9.0, 0.0, knots, 0)
+            log, mode, sd, _ = typical.estimate(samples, part, spreads[row], mode, knots)
+            top = max(top, log)
+            if sd > _NARROW * part.detail and log > max(top - 5, typical.HOPELESS):
+                stop = typical.trace(samples, part, spreads[row], goal, tracing.begin(0, mode), knots)
                 log = spline.normalise(knots, 0, stop, part.origin).log_area
             logs[row] = log_add(logs[row], pieces[index, 3] + log)
     return logs

@@ -17,8 +17,8 @@ from deciban.core.numerics import search
 from deciban.core.numerics.search import AccuracyError
 
 # A slice is a part of a mixture, with these columns more. LOWER, UPPER and DETAIL are its piece's.
-# A spread of 0 stands for samples that share one rate.
-SPREAD, LOWER, UPPER, DETAIL, COLUMNS = range(mixture.COLUMNS, mixture.COLUMNS + 5)
+# LIFT is its `tracing.Goal`'s. A spread of 0 stands for samples that share one rate.
+SPREAD, LOWER, UPPER, DETAIL, LIFT, COLUMNS = range(mixture.COLUMNS, mixture.COLUMNS + 6)
 
 FINEST = 1e-7
 _ROUGH = 1e-3
@@ -36,7 +36,7 @@ class Estimate(NamedTuple):
 
 
 @kernel
-def tolerance_for(samples: Table, depth: float) -> float:
+def _tolerance(samples: Table, depth: float) -> float:
     """For one sample's integral, since the errors of all of them add up."""
     count = 1.0
     for row in range(len(samples)):
@@ -55,32 +55,25 @@ def _height(samples: Table, part: Piece, spread: float, goal: Precision, offset:
     return Height(log, slope, max(curvature, 0.0))
 
 
+@kernel
+def goal_for(part: Piece, depth: float, lift: float, log_rate: float) -> tracing.Goal:
+    return tracing.Goal(part.origin, part.lower, part.upper, depth, part.detail, FINEST, lift, log_rate)
+
+
 @entry
-def trace(
-    samples: Table,
-    part: Piece,
-    spread: float,
-    start: float,
-    depth: float,
-    log_rate: float,
-    knots: Table,
-    first: int,
-) -> int:
-    """Lay the slice's knots from row `first`, and return the row after them. `log_rate` is a `tracing.Goal`'s."""
-    goal = tracing.Goal(
-        part.origin, part.lower, part.upper, depth, part.detail, FINEST, spread**2 / 2, log_rate
-    )
-    deepest = depth + tracing.boost(part.origin + start + goal.lift, log_rate)
-    precision, walk = sample.precision(tolerance_for(samples, deepest)), tracing.begin(first, start)
+def trace(samples: Table, part: Piece, spread: float, goal: tracing.Goal, walk: tracing.Trace, knots: Table) -> int:
+    """Lay the slice's knots, and return the row after them."""
+    deepest = goal.depth + tracing.boost(part.origin + walk.offset + goal.lift, goal.log_rate)
+    precision = sample.precision(_tolerance(samples, deepest))
     while not walk.is_done:
         walk = tracing.advance(goal, knots, walk, _height(samples, part, spread, precision, walk.offset))
     return walk.stop
 
 
 @entry
-def estimate(samples: Table, part: Piece, spread: float, guess: float, knots: Table, first: int) -> Estimate:
-    """By Laplace's method where that can be trusted. The knots from row `first` on are scratch space."""
-    precision = sample.precision(tolerance_for(samples, _ROUGH_DEPTH))
+def estimate(samples: Table, part: Piece, spread: float, guess: float, scratch: Table) -> Estimate:
+    """By Laplace's method where that can be trusted, and otherwise from a few knots."""
+    precision = sample.precision(_tolerance(samples, _ROUGH_DEPTH))
     hunt = search.Search(part.lower, part.upper, min(max(guess, part.lower), part.upper), math.inf, math.inf)
     for steps in range(1, search.MAX_STEPS):
         height = _height(samples, part, spread, precision, hunt.point)
@@ -95,7 +88,7 @@ def estimate(samples: Table, part: Piece, spread: float, guess: float, knots: Ta
             return Estimate(height.log + rise, mode + height.slope * sd * sd, sd, steps)
         if height.log < HOPELESS:  # Rounding would hide the slice's shape.
             return Estimate(height.log, mode, min(sd, 1.0), steps)
-        stop = trace(samples, part, spread, mode, _ROUGH_DEPTH, 0.0, knots, first)
-        moments = spline.normalise(knots, first, stop, part.origin)
-        return Estimate(moments.log_area, mode, moments.sd, steps + stop - first)
+        stop = trace(samples, part, spread, goal_for(part, _ROUGH_DEPTH, 0.0, 0.0), tracing.begin(0, mode), scratch)
+        moments = spline.normalise(scratch, 0, stop, part.origin)
+        return Estimate(moments.log_area, mode, moments.sd, steps + stop)
     raise AccuracyError("The most probable typical rate was not found.")

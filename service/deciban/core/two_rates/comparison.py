@@ -143,9 +143,7 @@ def paired(shapes: Outcomes, level: float, ratio_limit: float) -> Contrast:
     # E[(w − E w) 1(w > ½)] = density(½) / (4 (α + β)), by parts.
     overlap = float(algebra.densities(b_wins, np.array([0.5]))[0]) / (2 * total)
     lead = (shapes.only_b - shapes.only_a) / total
-    return _read(
-        figures, lead, max(overlap - abs(lead) * (a_greater if lead > 0 else b_greater), 0.0)
-    )
+    return _read(figures, lead, max(overlap - abs(lead) * (a_greater if lead > 0 else b_greater), 0.0))
 
 
 def paired_log_bayes_factor(only_a: float, only_b: float, pseudocount: float) -> float:

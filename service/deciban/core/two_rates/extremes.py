@@ -86,7 +86,9 @@ def extreme(parts: Table, rungs: Table, is_lowest: bool, leader: int, cut_ends: 
             stop = end if start >= contested else min(contested, end)
             for part in range(len(parts)):
                 if start >= contested or part == leader:
-                    stop = min(stop, _next_cut(parts, rungs, state, part, start, _RULE_STEP * fineness, cut_ends))
+                    stop = min(
+                        stop, _next_cut(parts, rungs, state, part, start, _RULE_STEP * fineness, cut_ends)
+                    )
             if leader >= 0 and origin + start < _RATES_MATTER_WITHIN:
                 stop = min(stop, max(start, rates_matter_from) + 1.0)
             stop = max(stop, start + 1e-15 * abs(start))
