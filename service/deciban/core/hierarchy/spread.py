@@ -26,7 +26,7 @@ _SPREAD, _LOG_PRIOR, _HEIGHT, _MODE, _SD, _LIFT, _BOOST, _RELEVANCE, _SURVEY_COL
 
 _LOWEST = -3.0
 _FIRST_STEP = 1.1
-_LONGEST_STEP = 0.3
+_LONGEST_STEP = 0.26
 _MAX_ROUNDS = 30
 _MAX_SLICES = 2000
 _KNEE_BELOW_DETAIL = 0.7
@@ -116,12 +116,16 @@ def _weigh(survey: Table, origin: float, pooled: _Pooled, demand: Demand) -> int
 
 
 @kernel
-def _longest_step(survey: Table, step: float, demand: Demand) -> float:
+def _longest_step(survey: Table, step: float, scale: float, demand: Demand) -> float:
     """On a normal curve whose logs have second difference d, the trapezoid rule errs by e^(−2π²/d)."""
     longest = _LONGEST_STEP
     for row in range(1, len(survey) - 1):
         needed = _ACCURACY + min(survey[row, _RELEVANCE], 0.0)
-        bend = abs(survey[row - 1, _HEIGHT] - 2 * survey[row, _HEIGHT] + survey[row + 1, _HEIGHT]) / step**2
+        bend = survey[row - 1, _HEIGHT] - 2 * survey[row, _HEIGHT] + survey[row + 1, _HEIGHT]
+        # A coarse grid would overstate the half-normal's own bend, which is known.
+        before, here = (survey[row - 1, _SPREAD] / scale) ** 2, (survey[row, _SPREAD] / scale) ** 2
+        bend += 0.5 * (before - 2 * here + (survey[row + 1, _SPREAD] / scale) ** 2)
+        bend = abs(bend) / step**2 + 1.8 * here
         # A tail bends the integrand further: by its depth, and as the slices move with σ.
         if demand.serves_rates:
             drift = (survey[row + 1, _MODE] - survey[row, _MODE]) / (survey[row, _SD] + 1e-10)
@@ -165,8 +169,8 @@ def _survey(
         else:
             break
         survey = survey[:count]
-        longest = _longest_step(survey, step, demand)
-        if step <= 1.1 * longest:
+        longest = _longest_step(survey, step, scale, demand)
+        if step <= min(1.15 * longest, _LONGEST_STEP):
             return survey if top > floor else survey[:0]
         first, last = 0, count - 1
         while survey[first, _RELEVANCE] < -depth:

@@ -26,6 +26,7 @@ _WEIGHTS = np.array([77, 432, 625, 672, 625, 432, 77]) / 2940
 _ERROR_WEIGHTS = _WEIGHTS - np.array([1, 0, 5, 0, 5, 0, 1]) / 12
 _RUNGS_PER_RULE = 3
 _MAX_RULES = 20_000
+_FEW_PAIRS = 80  # The errors of more pairs would add up.
 _RARE = -40.0  # Below this logit, a rate is its odds.
 
 
@@ -132,11 +133,11 @@ def _share(parts: Table, part: int, rungs: Table, kind: int) -> float:
 
 @entry
 def tail(xs: Table, ys: Table, rungs: Table, kind: int, gap: float, tolerance: float) -> tuple[float, float]:
-    """P(contrast > gap), and minus its derivative apart from jumps. Each pair may add an error of `tolerance`."""
+    """P(contrast > gap), and minus its derivative apart from jumps. The error is a few times `tolerance`."""
     kind = LOG_ODDS_RATIO if gap == 0 and kind < PAIRED_DIFFERENCE else kind
     forward = _Event(kind, gap, math.expm1(gap), math.exp(gap), True)
     backward = _Event(kind, -gap, math.expm1(-gap), math.exp(-gap), False)
-    mass = slope = 0.0
+    mass, slope, tolerance = 0.0, 0.0, tolerance * min(_FEW_PAIRS / len(xs), 1.0)
     for part in range(len(xs)):
         outer, inner, event, weight = _read(xs, part), _read(ys, part), forward, xs[part, WEIGHT]
         if weight < 0.01 * tolerance:
