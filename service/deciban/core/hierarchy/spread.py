@@ -26,7 +26,8 @@ _SPREAD, _LOG_PRIOR, _HEIGHT, _MODE, _SD, _LIFT, _BOOST, _RELEVANCE, _SURVEY_COL
 
 _LOWEST = -3.0
 _FIRST_STEP = 1.1
-_LONGEST_STEP = 0.26
+_LONGEST_STEP = 0.25
+_SKEW = 1.4  # A likelihood can fall off faster than a normal curve with its bend.
 _MAX_ROUNDS = 30
 _MAX_SLICES = 2000
 _KNEE_BELOW_DETAIL = 0.7
@@ -125,7 +126,7 @@ def _longest_step(survey: Table, step: float, scale: float, demand: Demand) -> f
         # A coarse grid would overstate the half-normal's own bend, which is known.
         before, here = (survey[row - 1, _SPREAD] / scale) ** 2, (survey[row, _SPREAD] / scale) ** 2
         bend += 0.5 * (before - 2 * here + (survey[row + 1, _SPREAD] / scale) ** 2)
-        bend = abs(bend) / step**2 + 1.8 * here
+        bend = _SKEW * abs(bend) / step**2 + 2 * here
         # A tail bends the integrand further: by its depth, and as the slices move with σ.
         if demand.serves_rates:
             drift = (survey[row + 1, _MODE] - survey[row, _MODE]) / (survey[row, _SD] + 1e-10)
@@ -170,7 +171,7 @@ def _survey(
             break
         survey = survey[:count]
         longest = _longest_step(survey, step, scale, demand)
-        if step <= min(1.15 * longest, _LONGEST_STEP):
+        if step <= min(1.05 * longest, _LONGEST_STEP):
             return survey if top > floor else survey[:0]
         first, last = 0, count - 1
         while survey[first, _RELEVANCE] < -depth:
