@@ -119,9 +119,15 @@ def _errors(goal: Goal, knots: Table, row: int, other: int) -> tuple[float, floa
     gain = max((width / goal.detail) ** 2 / 100, cubic_error / (2 * sag + cubic_error + 1e-300))
     position = abs(goal.origin) + abs(knots[row, OFFSET]) + abs(width)
     rounding = _ROUNDING * (4 * abs(left.log) + position * (abs(left.slope) + abs(right.slope)))
-    growth = abs(width) / 11 if goal.log_rate - _MEAN_REACH < goal.origin + knots[other, OFFSET] < _MEAN_REACH else 0.0
+    growth = (
+        abs(width) / 11
+        if goal.log_rate - _MEAN_REACH < goal.origin + knots[other, OFFSET] < _MEAN_REACH
+        else 0.0
+    )
     size = cell_size(width, left, right)  # The rule also integrates the density times the rate.
-    return max(cubic_error - rounding, 0.0) * min(gain, 1.0), 1e-8 * (size * size + growth * (growth + size)) ** 8
+    return max(cubic_error - rounding, 0.0) * min(gain, 1.0), 1e-8 * (
+        size * size + growth * (growth + size)
+    ) ** 8
 
 
 @kernel

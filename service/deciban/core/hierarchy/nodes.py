@@ -107,9 +107,9 @@ def _write_slice(
     first, last = int(slices[index, FIRST]), int(slices[index, STOP]) - 1
     origin, spread, sd = slices[index, ORIGIN], slices[index, SPREAD], slices[index, SD]
     gain = _gain(samples, origin + slices[index, MEAN], spread, sd)
-    depth = tracing.boost(origin + slices[index, MEAN] + slices[index, LIFT] + 0.5 * sd**2, log_rate) - math.log(
-        tolerance
-    )
+    depth = tracing.boost(
+        origin + slices[index, MEAN] + slices[index, LIFT] + 0.5 * sd**2, log_rate
+    ) - math.log(tolerance)
     if depth < -2:
         return count
     size = math.ceil(min((1 - depth) / math.log(min(gain, 0.9)), 99.0)) if sd > 0 else 1
@@ -123,7 +123,11 @@ def _write_slice(
         depth = tracing.boost(origin + knots[row + 1, OFFSET] + slices[index, LIFT], log_rate)
         depth += 2 + math.log(knots[row, MASS] / tolerance + 1e-300)
         # Where the rate is not negligible, a difference of rates changes within about a logit.
-        width = knots[row + 1, OFFSET] - knots[row, OFFSET] if origin + knots[row + 1, OFFSET] > log_rate - 1 else 0.0
+        width = (
+            knots[row + 1, OFFSET] - knots[row, OFFSET]
+            if origin + knots[row + 1, OFFSET] > log_rate - 1
+            else 0.0
+        )
         size = math.ceil(min(depth * (1 + 0.25 * width) / _GAIN_IN_A_CELL, 6.0))
         if size > 0:
             _gauss_rule(knots, row, row + 1, size, nodes, count)

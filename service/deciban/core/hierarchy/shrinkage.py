@@ -149,7 +149,9 @@ def _rough_logit(own: Sample, slices: Table, index: int) -> tuple[float, float]:
 
 
 @kernel
-def _trace(own: Sample, fit: Fit, index: int, goal: tracing.Goal, walk: tracing.Trace, knots: Table, scratch: Table) -> int:
+def _trace(
+    own: Sample, fit: Fit, index: int, goal: tracing.Goal, walk: tracing.Trace, knots: Table, scratch: Table
+) -> int:
     """Lay the knots of the sample's logit in one slice, and return the row after them."""
     slices, stop = fit.slices, walk.first
     tolerance = min(max(math.exp(-goal.depth), typical.FINEST), 1e-3)
@@ -178,7 +180,11 @@ def posterior(samples: Table, which: int, fit: Fit, depth: float) -> tuple[Table
     parts, scratch = np.empty((len(slices), mixture.COLUMNS)), np.empty((tracing.MAX_KNOTS, spline.COLUMNS))
     knots, count, stop = np.empty((tracing.MAX_KNOTS + 500, spline.COLUMNS)), 0, 0
     for index in range(len(slices)):
-        origin, weight, (start, sd) = slices[index, ORIGIN], slices[index, WEIGHT], _rough_logit(own, slices, index)
+        origin, weight, (start, sd) = (
+            slices[index, ORIGIN],
+            slices[index, WEIGHT],
+            _rough_logit(own, slices, index),
+        )
         # A slice in which the rate is higher than usual adds more than its weight to the mean.
         boost = tracing.boost(origin + start + 0.5 * sd * sd, usual_rate)
         own_depth = depth + math.log(weight) + boost

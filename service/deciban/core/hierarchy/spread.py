@@ -109,7 +109,9 @@ def _weigh(survey: Table, origin: float, pooled: _Pooled, demand: Demand) -> int
         headroom = max(rise, fall) if min(rise, fall) >= 0 and row != best else 0.0
         survey[row, _RELEVANCE] = height + headroom - survey[best, _HEIGHT]
         # A wide slice adds more than its weight to the mean of σ, and to that of a rare rate.
-        survey[row, _LIFT] = max(min(spread**2 / 2, pooled.log_highest - logit), spread**2 / (2 * pooled.count))
+        survey[row, _LIFT] = max(
+            min(spread**2 / 2, pooled.log_highest - logit), spread**2 / (2 * pooled.count)
+        )
         survey[row, _BOOST] = tracing.boost(logit + survey[row, _LIFT], log_rate)
         if demand.serves_rates:
             survey[row, _RELEVANCE] += max(survey[row, _BOOST], math.log(max(spread / usual, 1.0)))

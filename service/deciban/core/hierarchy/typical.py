@@ -61,7 +61,9 @@ def goal_for(part: Piece, depth: float, lift: float, log_rate: float) -> tracing
 
 
 @entry
-def trace(samples: Table, part: Piece, spread: float, goal: tracing.Goal, walk: tracing.Trace, knots: Table) -> int:
+def trace(
+    samples: Table, part: Piece, spread: float, goal: tracing.Goal, walk: tracing.Trace, knots: Table
+) -> int:
     """Lay the slice's knots, and return the row after them."""
     deepest = goal.depth + tracing.boost(part.origin + walk.offset + goal.lift, goal.log_rate)
     precision = sample.precision(_tolerance(samples, deepest))
@@ -88,7 +90,9 @@ def estimate(samples: Table, part: Piece, spread: float, guess: float, scratch: 
             return Estimate(height.log + rise, mode + height.slope * sd * sd, sd, steps)
         if height.log < HOPELESS:  # Rounding would hide the slice's shape.
             return Estimate(height.log, mode, min(sd, 1.0), steps)
-        stop = trace(samples, part, spread, goal_for(part, _ROUGH_DEPTH, 0.0, 0.0), tracing.begin(0, mode), scratch)
+        stop = trace(
+            samples, part, spread, goal_for(part, _ROUGH_DEPTH, 0.0, 0.0), tracing.begin(0, mode), scratch
+        )
         moments = spline.normalise(scratch, 0, stop, part.origin)
         return Estimate(moments.log_area, mode, moments.sd, steps + stop)
     raise AccuracyError("The most probable typical rate was not found.")

@@ -1,26 +1,18 @@
 """Which of two rates is higher?"""
 
-import math
-
 from deciban.core.hierarchy.model import Hierarchy
-from deciban.core.priors import build
 from deciban.core.priors.component import Prior
 from deciban.core.priors.moments import effective_sample_size
 from deciban.core.two_rates import comparison
 from deciban.questions.common import caveats, priors
 from deciban.questions.common.evidence import evidence
 from deciban.questions.compare import verdict
+from deciban.questions.compare.caveats import about_noise, about_prior_fit
 from deciban.questions.compare.schema import ArmAnswer, CompareAnswer, CompareRequest
 from deciban.questions.compare.two_rates import Findings, arm_answer, ratio_answer, two_rates
 from deciban.schemas.answers import Caveat, Interval
 
 _REPEATED_LOOKS = "if you check repeatedly, use /compare/sequential"
-_LOG_CLEAR_DIFFERENCE = math.log(3)
-_FEW_EVENTS = Caveat(
-    "prior_dominates",
-    "The counts say less about the ratio than `logit_sd_scale` does, which holds it near 1. "
-    "If far larger differences are plausible, raise that scale.",
-)
 
 
 def answer(request: CompareRequest) -> CompareAnswer:
@@ -38,7 +30,7 @@ def answer(request: CompareRequest) -> CompareAnswer:
 def _related(request: CompareRequest) -> Findings:
     """The arms are two samples of the hierarchy."""
     prior, scale, counts = priors.resolve(request.prior), request.logit_sd_scale, request.counts()
-    log_marginal = priors.update(prior, *map(sum, zip(*counts, strict=True)))[1]
+    priors.update(prior, *map(sum, zip(*counts, strict=True)))  # Refuses counts that the prior rules out.
     hierarchy = Hierarchy(prior, counts, scale, request.level)
     contrast, log_factor = hierarchy.contrast(0, 1, request.ratio_limit), hierarchy.log_heterogeneity()
     a, b = (
@@ -52,27 +44,19 @@ def _related(request: CompareRequest) -> Findings:
         b,
         evidence(log_factor, "different", "same", request.evidence_scale) if a.trials and b.trials else None,
         verdict.limit_verdict(prior, *counts, scale, request.ratio_limit, above, below, request.threshold),
-        _about_related(request, prior, log_marginal, log_factor),
+        _about_related(request, prior, log_factor),
     )
 
 
-def _about_related(
-    request: CompareRequest, prior: Prior, log_marginal: float, log_factor: float
-) -> list[Caveat]:
-    counts, trials = request.counts(), request.a.trials + request.b.trials
-    warnings = [
-        _naming(name, caveats.NO_DATA) for name, (_, size) in zip("ab", counts, strict=True) if not size
+def _about_related(request: CompareRequest, prior: Prior, log_factor: float) -> list[Caveat]:
+    counts, scale = request.counts(), request.logit_sd_scale
+    empty = [
+        _naming(name, caveats.NO_DATA) for name, (_, trials) in zip("ab", counts, strict=True) if not trials
     ]
-    if trials and caveats.about_data(trials, log_marginal):
-        # A prior that the summed counts contradict may still suit the typical rate.
-        flat = Hierarchy(build.beta(1.0, 1.0), counts, request.logit_sd_scale).log_heterogeneity()
-        warnings += caveats.about_data(trials, log_marginal + log_factor - flat)
-    warnings += caveats.about_weight(trials, effective_sample_size(prior))
-    # The variance of the observed log odds ratio, against the effect prior's.
-    noise = sum(1 / (successes + 0.5) + 1 / (size - successes + 0.5) for successes, size in counts)
-    if not warnings and noise > 2 * request.logit_sd_scale**2 and log_factor < _LOG_CLEAR_DIFFERENCE:
-        warnings.append(_FEW_EVENTS)
-    return warnings
+    variance = sum(1 / (successes + 0.5) + 1 / (trials - successes + 0.5) for successes, trials in counts)
+    return empty + about_prior_fit(counts, prior, scale, log_factor) or about_noise(
+        variance, scale, log_factor
+    )
 
 
 def _independent(request: CompareRequest) -> Findings:

@@ -6,6 +6,7 @@ from deciban.core.estimate import estimate
 from deciban.core.priors.component import Prior
 from deciban.core.two_rates.comparison import Contrast, Quantiles
 from deciban.questions.common import caveats, wording
+from deciban.questions.compare.caveats import about_direction
 from deciban.questions.compare.schema import (
     ArmAnswer,
     Difference,
@@ -19,15 +20,10 @@ from deciban.questions.compare.wording import against_limit, lift
 from deciban.schemas.answers import Caveat, Evidence, Interval
 from deciban.schemas.priors import PriorSpec
 
-_CONVINCING = 0.95
 _CAUTIONS = caveats.CAUTIONS | {
     "no_data": "with no trials on one side, the comparison is the prior's",
     "no_disagreement": "the two agree on every item",
 }
-_MAY_BE_SAME = Caveat(
-    "direction_without_difference",
-    "The chance that one rate is higher assumes that they differ, yet the evidence favours equal rates.",
-)
 
 
 class Findings(NamedTuple):
@@ -51,10 +47,8 @@ def ratio_answer(ratio: Quantiles) -> Ratio | None:
 def two_rates(request: TwoRatesRequest, found: Findings, closing: str) -> TwoRatesAnswer:
     """`closing` is the last clause of the summary."""
     contrast, evidence = found.contrast, found.evidence
-    warnings = found.warnings + found.ruling.caveats
-    is_convincing = max(contrast.probability_a_greater, contrast.probability_b_greater) >= _CONVINCING
-    if is_convincing and evidence and evidence.favors == "same":
-        warnings.append(_MAY_BE_SAME)
+    likeliest = max(contrast.probability_a_greater, contrast.probability_b_greater)
+    warnings = found.warnings + found.ruling.caveats + about_direction(likeliest, evidence)
     remarks = [caveats.caution(warnings, _CAUTIONS) or _whether_they_differ(evidence), closing]
     return TwoRatesAnswer(
         summary=wording.sentences(
