@@ -46,8 +46,8 @@ def answer_batch(request: BiasProbabilityBatchRequest) -> BiasProbabilityBatchAn
 
     warnings = about_weight(rows.trials, prior_size)
     if learned:
-        share = f"{wording.percent(before.prior_biased)} of their rates {region(fair, 'biased')}"
-        assumptions = f"The prior was learned from all the rows, and puts {share}."
+        chance = f"{wording.percent(before.prior_biased)} likely to be {region(fair, 'biased')}"
+        assumptions = f"The prior was learned from all the rows, leaning to fair: each starts {chance}."
     else:
         words = prior_in_words(request, spec, is_default=request.prior is None)
         assumptions = each_alone(f"{words} and that a rate {region(fair, 'fair')} is fair", warnings)

@@ -122,6 +122,13 @@ def amount(value: float) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
 
+def named(noun: str, label: str | None, place: int) -> str:
+    """One of a list, by its label, or else by its place counted from 1."""
+    if not label:
+        return f"{noun} {place + 1:,}"
+    return f"{noun} '{label}'" if label.isdigit() else f"'{label}'"
+
+
 def plural(number: int, noun: str) -> str:
     return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 

@@ -100,7 +100,7 @@ def _furthest(categories: list[Category], trials: int) -> str:
 
     place = max(range(len(categories)), key=lambda index: departure(categories[index]))
     each = categories[place]
-    name, observed = f"'{each.label}'" if each.label else f"category {place + 1:,}", each.count / trials
+    name, observed = wording.named("category", each.label, place), each.count / trials
     gap = abs(observed - each.expected_share)
     against = f"{wording.rate(observed, gap)} against {wording.rate(each.expected_share, gap)}"
     return f"{name} is the furthest out, at {against}"

@@ -43,7 +43,7 @@ def _differences(answer: PoolAnswer) -> str:
     standings = [(each.probability_highest or 0.0, each.shrunken_mean) for each in samples]
     place = standings.index(max(standings))
     top = samples[place]
-    name = f"'{top.label}'" if top.label else f"sample {place + 1:,}"
+    name = wording.named("sample", top.label, place)
     standing = (
         "has the highest estimate"
         if top.probability_highest is None
@@ -73,9 +73,10 @@ def _basis(request: PoolRequest, answer: PoolAnswer, judged: fairness.Judgement)
         shown = f"a probability of {wording.percent(chance, answer.threshold)}"
     else:
         shown = wording.interval(summed.equal_tailed_interval.lower, summed.equal_tailed_interval.upper)
+    variation = "variation" if samples_differ(answer) else "possible variation"
     worth = f"{wording.amount(answer.effective_successes)} of {wording.amount(answer.effective_trials)}"
     return (
-        f"to allow for {'' if samples_differ(answer) else 'possible '}variation between samples, {counts} count as {worth}"
+        f"to allow for {variation} between samples, {counts} count as {worth}"
         f"{f', under {prior}' if request.prior else ''}; "
         f"as repeats of one source (model: common) they would give {shown}"
     )
