@@ -60,7 +60,7 @@ class Forest:
         if self.is_crowded:
             self.marks(axes, values, "x", color=VERMILION, label=label, zorder=3)
         else:
-            axes.barh(self._rows, values, 0.6, color=VERMILION, alpha=0.55, label=label)
+            axes.barh(self._rows, values[self._order], 0.6, color=VERMILION, alpha=0.55, label=label)
 
     def estimates(self, axes: Axes, means: Numbers, lower: Numbers, upper: Numbers, label: str) -> None:
         """Rows thinner than a line share one, which spans all their intervals."""

@@ -181,7 +181,7 @@ class ModelComparisonBatchRequest(HypothesisAssumptions, CountColumns):
         return min(MAX_BATCH_WORK // self.effort(), MAX_BATCH_CELLS // len(self.hypotheses))
 
     def seconds(self) -> float:
-        return 5e-7 * self.rows() * self.effort()
+        return 1e-4 + 2e-5 * len(self.hypotheses) + 5e-7 * self.rows() * self.effort()
 
 
 @dataclass
