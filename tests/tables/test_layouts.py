@@ -13,6 +13,7 @@ from deciban.catalogue import QUESTIONS
 from deciban.operations import OPERATIONS
 from deciban.tables import describing
 from deciban.tables.files import grid
+from deciban.tables.sending import to_body
 
 FILES = Path(__file__).with_name("files")
 TOSSES = (FILES / "one_row_a_toss.csv").read_bytes()
@@ -50,6 +51,7 @@ LOOKS = {
     "looks": [{"a": counts(1, 10), "b": counts(4, 10)}, {"a": counts(2, 12), "b": counts(7, 11)}],
     "counting": "incremental",
 }
+ARMS = {"experiment": ["x", "x", "y", "y"], "successes": [1, 3, 120, 135], "trials": [10, 10, 900, 800]}
 STUDY = {"outcomes": ["hit", "miss"], "if_true": [90, 10], "if_false": [5, 95]}
 
 
@@ -114,6 +116,23 @@ STUDY = {"outcomes": ["hit", "miss"], "if_true": [90, 10], "if_false": [5, 95]}
             {"counts": "x,y", "expected": "p,q"},
             "/batch",
             {"counts": [[5, 9], [2, 2]], "expected": [[1, 1], [1, 3]]},
+        ),
+        (
+            "/experiment",
+            "label,successes,trials,weight p,1,10,50% q,3,10,0.5",
+            {"control": "q"},
+            "",
+            {
+                "arms": [counts(1, 10, label="p", weight=0.5), counts(3, 10, label="q", weight=0.5)],
+                "control": "q",
+            },
+        ),
+        (
+            "/experiment",
+            "t,successes,trials x,1,10 x,3,10 y,120,900 y,135,800",
+            {"experiment": "t"},
+            "/batch",
+            ARMS,
         ),
         ("/compare", "successes,trials 1,9 5,8", {}, "", {"a": counts(1, 9), "b": counts(5, 8)}),
         ("/compare", "label,successes,trials B,1,9 A,5,8", {}, "", {"a": counts(5, 8), "b": counts(1, 9)}),
@@ -180,6 +199,14 @@ def test_a_table_is_its_json_request(send, as_json, path, table, query, as_path,
     assert send(path, table.replace(" ", "\n"), **query) == as_json(path + as_path, as_request)
 
 
+def test_an_experiment_may_list_its_arms_in_one_row(send, as_json):
+    text = "experiment,successes,trials\nx,1 3,10 10\ny,120 135,900 800\n"
+    lists = to_body(
+        {"experiment": ["x", "y"], "successes": [[1, 3], [120, 135]], "trials": [[10, 10], [900, 800]]}
+    )
+    assert send("/experiment", text) == send("/experiment", lists) == as_json("/experiment/batch", ARMS)
+
+
 def test_one_row_a_toss_is_counted_in_groups_over_any_parts(send, monkeypatch):
     monkeypatch.setattr(grid, "CELLS_IN_A_PART", 6)
     answer = send("/pool", TOSSES, by="test", **HEADS)
@@ -240,6 +267,15 @@ def test_a_choice_made_for_the_user_is_a_warning(send, path, table, query, code)
         ("/posterior", "successes,trials\n5,2\n", {}, "No row can be answered. Row 2"),
         ("/posterior", "successes,trials\n1,2\n4,9\n", {"format": "png"}, "/pool/table"),
         ("/posterior", "successes,trials\n1,2\n", {"success": "x"}, "go with `outcome`"),
+        ("/experiment", "successes,trials\n1,2\n4,9\n", {}, "Say which column is `label`"),
+        ("/experiment", "experiment,successes,trials\nx,1,2\ny,4,9\n", {"format": "svg"}, "one `experiment`"),
+        ("/experiment", "experiment,successes,trials\nx,1 3,10 10 10\n", {}, "one number for every arm"),
+        (
+            "/experiment",
+            "experiment,successes,trials,weight\nx,1,2,half\nx,4,9,1\n",
+            {},
+            "'weight' is 'half'",
+        ),
         ("/compare", "successes,trials\n1,2\n4,9\n1,7\n", {}, "compares two"),
         ("/sequential", "successes,trials\n5,9\n\n4,12\n", {"counting": "cumulative"}, "Row 4, where"),
         ("/sequential", "outcome\n1\n", {"counting": "cumulative"}, "Leave `counting` out"),

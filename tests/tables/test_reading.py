@@ -280,6 +280,15 @@ def packed_tables():
             + gzip.compress((b"1,2," + b"x" * 100_000 + b"\n") * 100) * 100
         ),
         "Parquet, one long text": lambda: parquet(counts | {"note": same}, store_schema=False),
+        "Parquet, a long text after a null": lambda: parquet(
+            counts | {"note": pa.chunked_array([same.take(pa.array([None], pa.int8())), same[1:]])},
+            store_schema=False,
+        ),
+        "Parquet, a long text after a short one": lambda: parquet(
+            counts
+            | {"note": pa.DictionaryArray.from_arrays(pa.array([0] + [1] * 49_999), ["x", "x" * 100_000])},
+            store_schema=False,
+        ),
         "Parquet, many rows": lambda: parquet(
             {"successes": pa.nulls(11 * 10**6), "trials": pa.nulls(11 * 10**6)}
         ),
@@ -294,11 +303,13 @@ def packed_tables():
 
 @pytest.mark.parametrize("kind", packed_tables())
 def test_a_small_file_that_unpacks_past_the_limits_is_refused(send, kind):
+    most_before = pa.default_memory_pool().max_memory()
     body = packed_tables()[kind]()
     assert len(body) < 2 * 2**20
     with pytest.raises(ProblemError) as raised:
         send("/posterior", body, format="csv")
     assert raised.value.problem.status == 413
+    assert pa.default_memory_pool().max_memory() <= max(most_before, 2**28)
 
 
 @pytest.mark.parametrize(

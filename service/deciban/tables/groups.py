@@ -16,7 +16,6 @@ from deciban.tables.roles import fold
 from deciban.tables.sheet import Numbers, Sheet, as_text, join
 
 _SYNONYMS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
-_MISSING = {"", "na", "n/a", "#n/a", "nan", "null"}
 _DECIMAL = re.compile(r"\d+([.,]\d*|([.,]\d*)?e[+-]?\d{1,2})", re.ASCII)
 _MOST_OUTCOMES = 10_000
 
@@ -107,8 +106,7 @@ def outcomes_of(sheet: Sheet, role: str) -> pa.Array:
         )
     spellings: dict[str, str] = {}
     distinct = [spellings.setdefault(_outcome(text), text) for text in encoded.dictionary.to_pylist()]
-    is_missing = np.array([fold(text) in _MISSING for text in distinct])[encoded.indices.to_numpy()]
-    sheet.refuse_first(is_missing, [role], "The outcome is missing. Fill it in, or remove the row.")
+    sheet.refuse_first(sheet.is_blank(role), [role], "The outcome is missing. Fill it in, or remove the row.")
     return pa.array(distinct).take(encoded.indices)
 
 
@@ -136,7 +134,7 @@ def successes_of(sheet: Sheet, role: str, success: str | None, caveats: list[Cav
             caveats.append(
                 Caveat("several_failures", f"In {column}, these all count as failures: {listed(others, 10)}.")
             )
-    return is_success[places].astype(float)
+    return np.where(is_success[places], 1.0, 0.0)
 
 
 def _meaning(text: str) -> str:

@@ -109,12 +109,20 @@ def _readings(sheet: Sheet, role: Role, name: str) -> _Readings:
         encoded.indices.to_numpy(),
     )
     # Where one cell is a list such as "68 63 49", "120 135" may be a list too.
-    is_list = pc.and_not(
+    is_list = hold_several(text).to_numpy(zero_copy_only=False)[places]
+    sheet.refuse_first(is_list, [role.name], "This cell holds several numbers. Give each its own row.")
+    unit = np.ones(1)
+    if role.kind is Kind.AMOUNT:
+        unit = np.where(pc.ends_with(text, "%").to_numpy(zero_copy_only=False), 100.0, 1.0)
+        text = pc.utf8_rtrim(text, "% ")
+    return _Readings(*((_parse(text, *marks) / unit)[places] for marks in _MARKS.values()))
+
+
+def hold_several(text: pa.Array) -> pa.Array:
+    """Which cells are numbers with spaces between them that cannot be the spaces between thousands."""
+    return pc.and_not(
         pc.match_substring_regex(text, r"^\d+( +\d+)+$"), pc.match_substring_regex(text, _IN_THOUSANDS)
     )
-    detail = "This cell holds several numbers. Give each its own row."
-    sheet.refuse_first(is_list.to_numpy(zero_copy_only=False)[places], [role.name], detail)
-    return _Readings(*(_parse(text, *marks)[places] for marks in _MARKS.values()))
 
 
 def _parse(text: pa.Array, decimal: str, thousands: str) -> Numbers:

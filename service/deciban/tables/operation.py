@@ -108,10 +108,12 @@ class Tabling(Operation[Upload]):
         if format == "json":
             return answer
         table = asked.beside(answer, format)
-        # CSV has no other place to say that a row was left out.
-        return writing.to_bytes(
-            writing.with_warnings(table, asked.caveats) if format == "csv" else table, format, answer
-        )
+        if format == "csv":
+            if is_limited:
+                writing.check_csv_size(table)
+            # It has no other place to say that a row was left out.
+            table = writing.with_warnings(table, asked.caveats)
+        return writing.to_bytes(table, format, answer)
 
 
 def table_operations(single: Answering, batch: Answering | None, plot: Plotting) -> list[Operation[Any]]:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from deciban.problems import ProblemError
 from deciban.tables.errors import bad_query, bad_table, listed, quoted
 from deciban.tables.fields import read_fields
+from deciban.tables.layouts.batch import Batch
 from deciban.tables.layouts.layout import Layout, Plan
 from deciban.tables.roles import Columns, Kind, Role, find_columns, fold, split_names
 
@@ -94,13 +95,12 @@ class _Attempt:
         if not is_needless and (found := find_columns(replace(role, is_many=False), name, self._names)):
             self.columns |= {} if found[0] in taken else {name: found}
 
-    def distance(self) -> tuple[int, int, int]:
-        is_unfit = bool(self._not_found or self._missing)
-        return (
-            len(self._not_taken),
-            len(self._not_found),
-            is_unfit * (100 + len(self._missing) - len(self.columns)),
-        )
+    def distance(self) -> tuple[int, ...]:
+        """From a fit. Among fits it is 0, so that the first layout wins. Among misfits, a batch comes last."""
+        faults = (len(self._not_taken), len(self._not_found), len(self._missing))
+        if not any(faults):
+            return (0,)
+        return (1, *faults[:2], -len(self.columns), isinstance(self.layout, Batch))
 
     def problem(self) -> ProblemError | None:
         found = f"The table has {listed(self._names)}."
@@ -110,13 +110,12 @@ class _Attempt:
                 f"No column is named {quoted(self._given[name])}, which `{name}` asks for. {found}"
             )
         if self._missing:
-            roles = " and ".join(f"`{role.name}`" for role in self._missing)
+            *others, last = (f"`{role.name}`" for role in self._missing)
+            roles = f"columns are {', '.join(others)} and {last}" if others else f"column is {last}"
             hint = ""
             if "outcome" in self.layout.roles and any(role.kind is Kind.COUNT for role in self._missing):
                 hint = " If each row is one trial, name the `outcome` column instead."
-            return bad_table(
-                f"Say which {'columns are' if ' ' in roles else 'column is'} {roles}. {found}{hint}"
-            )
+            return bad_table(f"Say which {roles}. {found}{hint}")
         if self._not_taken:
             return bad_query(
                 f"`{self._not_taken[0]}` does not apply here, where a row is {self.layout.a_row_is}."

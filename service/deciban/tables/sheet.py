@@ -15,6 +15,8 @@ from deciban.tables.roles import Columns
 
 type Numbers = NDArray[np.float64]
 
+_MISSING = ["", "na", "n/a", "#n/a", "nan", "null"]
+
 
 @dataclass(frozen=True)
 class Sheet:
@@ -41,6 +43,10 @@ class Sheet:
         """A role's cells as text, with commas between those of several columns."""
         parts = [as_text(self.cells[name]) for name in self.columns[role]]
         return parts[0] if len(parts) == 1 else pc.binary_join_element_wise(*parts, ", ")
+
+    def is_blank(self, role: str) -> NDArray[np.bool_]:
+        """Where a role's cell is empty, or says that it is missing."""
+        return np.asarray(pc.is_in(pc.utf8_lower(self.texts(role)), pa.array(_MISSING)).to_numpy())
 
     def places(self, rows: Sequence[int], roles: Sequence[str]) -> list[str]:
         """For each row: "Row 7, where 'deaths' is 'n/a'"."""

@@ -23,6 +23,7 @@ from deciban.tables.planning import plan_for, wanted_names
 from deciban.tables.query import PAGE_FORMATS, Query
 from deciban.tables.sending import Source
 from deciban.tables.sheet import Sheet, join
+from deciban.tables.spreading import spread_lists
 from deciban.tables.totals import Totals
 
 _ROWS_IN_A_PART = 100_000
@@ -121,7 +122,10 @@ def _sheets(parts: Iterable[Sheet], plan: Plan, reading: Reading, in_parts: bool
             yield from (part[start : start + size] for start in range(0, len(part), size))
         return
 
-    sheet = numbers.read(_gather(parts, batch is not None))
+    sheet = _gather(parts, batch is not None)
+    if "experiment" in plan.columns:
+        sheet = spread_lists(sheet, layout.summed(plan.columns), reading)
+    sheet = numbers.read(sheet)
     if options.keep_totals:
         yield sheet
     elif is_separable:

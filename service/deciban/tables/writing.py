@@ -13,10 +13,12 @@ lazy import pyarrow.csv as arrow_csv
 lazy import pyarrow.parquet as pq
 
 from deciban.schemas.answers import Answer, Caveat
+from deciban.tables.errors import too_large
 from deciban.tables.figures import columns_of
 from deciban.tables.roles import Kind, Role, fold
 from deciban.tables.sheet import Sheet, is_text
 
+MAX_CSV_FLOATS = 12_000_000
 # A spreadsheet runs a cell that starts so as a formula, unless it is only a number.
 _FORMULA = r"^\s*[=+\-@＝＋－＠]|^[\t\r]"
 _NUMBER = r"^[+\-]\d+([.,]\d+)?([eE][+\-]?\d+)?%?$"
@@ -40,7 +42,9 @@ def side_by_side(sheet: Sheet, numeric: Sequence[Role], figures: pa.Table, forma
         values = sheet.numbers[role.name].reshape(len(sheet), -1)
         for name, numbers in zip(sheet.columns.get(role.name, ()), values.T, strict=False):
             place = names.index(name)
-            if is_text(columns[place].type):
+            if is_text(columns[place].type) and not (
+                format == "csv" and pc.all(pc.ascii_is_decimal(columns[place])).as_py()
+            ):
                 typed = _typed(numbers, role.kind)
                 columns[place] = (
                     pc.coalesce(typed.cast(columns[place].type), columns[place]) if format == "csv" else typed
@@ -59,6 +63,15 @@ def with_warnings(table: pa.Table, caveats: Sequence[Caveat]) -> pa.Table:
     return table.append_column(
         _unused("warnings", set(map(fold, table.column_names)), "answer_{}"), pa.chunked_array(cells)
     )
+
+
+def check_csv_size(table: pa.Table) -> None:
+    """A float takes nearly three times the room as text."""
+    if len(table) * sum(pa.types.is_floating(kind) for kind in table.schema.types) > MAX_CSV_FLOATS:
+        raise too_large(
+            f"As CSV the answer would have over {MAX_CSV_FLOATS:,} decimal numbers. Ask for Parquet or Arrow, "
+            "send fewer columns, or run `deciban ask` on the file."
+        )
 
 
 def _typed(numbers: np.ndarray, kind: Kind) -> pa.Array:

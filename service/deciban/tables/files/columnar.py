@@ -1,22 +1,25 @@
 """Parquet, Arrow and dataframes. Each can stand for far more cells than its size suggests, so sizes come first."""
 
 import functools
+import itertools
+import math
 from collections.abc import Iterable, Iterator
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 lazy import pyarrow.parquet as pq
 
-from deciban.tables.files.reading import CELLS_IN_A_PART, Reading, check_width
+from deciban.tables.files.reading import MAX_UNPACKED_BYTES, MEBIBYTE, Reading, check_width
 from deciban.tables.sheet import Sheet
 
 _FRAME_STARTS = (0x184D2204, 0xFD2FB528)  # Of LZ4 and Zstandard.
 _VIEWS = {pa.string_view(): pa.string(), pa.binary_view(): pa.binary()}
 _PANDAS_INDEX = "__index_level_"
-# Parts are joined for a request, which costs a copy, and these formats need little memory for a cell.
-_CELLS_IN_A_PART = 8 * CELLS_IN_A_PART
+_ROWS_IN_A_PART, _CELLS_IN_A_PART = 2**17, 2**22
+_CAUTIOUS_ROWS = 1024
+_MOST_GROUPS_LOOKED_UP = 20
 
 
 def read_frame(table: pa.Table, reading: Reading) -> Iterator[Sheet]:
@@ -26,28 +29,57 @@ def read_frame(table: pa.Table, reading: Reading) -> Iterator[Sheet]:
 def read_parquet(file: IO[bytes], reading: Reading) -> Iterator[Sheet]:
     metadata = pq.read_metadata(file)
     check_width(metadata.num_columns)
-    groups = [metadata.row_group(index) for index in range(metadata.num_row_groups)]
-    chunks = [group.column(index) for group in groups for index in range(group.num_columns)]
-    reading.check_cells(sum(chunk.num_values for chunk in chunks))
-    fixed = sum(
-        metadata.num_rows * metadata.schema.column(index).length
-        for index in range(metadata.num_columns)
-        if metadata.schema.column(index).physical_type == "FIXED_LEN_BYTE_ARRAY"
-    )
-    reading.check_bytes(max(fixed, sum(chunk.total_uncompressed_size for chunk in chunks)))
-    # Left as a dictionary, a long text that fills every row can be measured before it is spelt out.
-    repeated = {
-        chunk.path_in_schema
-        for chunk in chunks
-        if reading.is_limited and chunk.physical_type == "BYTE_ARRAY" and chunk.has_dictionary_page
-    }
+    rows, packed = _rows_in_a_part(metadata.num_columns), []
+    if reading.is_limited:
+        groups = [metadata.row_group(index) for index in range(metadata.num_row_groups)]
+        chunks = [group.column(index) for group in groups for index in range(group.num_columns)]
+        widths = [max(metadata.schema.column(index).length, 0) for index in range(metadata.num_columns)]
+        reading.check_cells(sum(chunk.num_values for chunk in chunks))
+        reading.check_bytes(sum(chunk.total_uncompressed_size for chunk in chunks))
+        reading.check_bytes(sum(widths) * metadata.num_rows)
+        packed = _texts_to_leave_packed(file, metadata, chunks)
+        # Texts stored by what they share with the one before can be measured only once they are read.
+        if any("DELTA_BYTE_ARRAY" in chunk.encodings for chunk in chunks):
+            rows = min(rows, _CAUTIOUS_ROWS)
     parquet = pq.ParquetFile(
-        file, metadata=metadata, read_dictionary=list(repeated), pre_buffer=False, buffer_size=2**20
+        file, metadata=metadata, read_dictionary=packed, pre_buffer=False, buffer_size=MEBIBYTE
     )
-    batches = parquet.iter_batches(_rows_in_a_part(metadata.num_columns), use_threads=False)
-    for part in _read_tables((pa.table(batch) for batch in batches), reading):
-        reading.show_progress(part.row_numbers[-1] / metadata.num_rows)
+    for part in _read_tables(map(pa.table, parquet.iter_batches(rows, use_threads=False)), reading):
+        reading.show_progress(part.row_numbers[-1] / max(metadata.num_rows, 1))
         yield part
+
+
+def _texts_to_leave_packed(file: IO[bytes], metadata: pq.FileMetaData, chunks: list[Any]) -> list[str]:
+    """Columns in whose dictionary a long text may fill every row. Left as dictionaries, they can be measured first.
+
+    That is ten times slower to read, so each dictionary's longest text is looked up: it comes with the first row.
+    """
+    names = list(
+        {
+            chunk.path_in_schema
+            for chunk in chunks
+            if chunk.physical_type == "BYTE_ARRAY" and chunk.has_dictionary_page
+        }
+    )
+    if metadata.num_row_groups > _MOST_GROUPS_LOOKED_UP:
+        return names
+    parquet = pq.ParquetFile(
+        file, metadata=metadata, read_dictionary=names, pre_buffer=False, buffer_size=MEBIBYTE
+    )
+    room, packed = MAX_UNPACKED_BYTES, []
+    for name in sorted(names):
+        longest = 0.0
+        for group in range(metadata.num_row_groups):
+            for first in itertools.islice(parquet.iter_batches(1, [group], [name], use_threads=False), 1):
+                is_known = isinstance(first[0], pa.DictionaryArray) and len(first[0].dictionary)
+                longest = max(
+                    longest, pc.max(_value_sizes(first[0].dictionary)).as_py() if is_known else math.inf
+                )
+        if longest * metadata.num_rows > room:
+            packed.append(name)
+        else:
+            room -= int(longest) * metadata.num_rows
+    return packed
 
 
 def read_arrow(file: IO[bytes], reading: Reading) -> Iterator[Sheet]:
@@ -76,7 +108,7 @@ def _stated_sizes(body: bytes) -> int:
 
 
 def _rows_in_a_part(columns: int) -> int:
-    return min(2**20, _CELLS_IN_A_PART // max(columns, 1))
+    return min(_ROWS_IN_A_PART, _CELLS_IN_A_PART // max(columns, 1))
 
 
 def _read_tables(tables: Iterable[pa.Table], reading: Reading) -> Iterator[Sheet]:

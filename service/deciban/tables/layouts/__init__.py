@@ -1,12 +1,14 @@
 """The ways that a table's rows can make a request. They follow from the request's fields, never from its name."""
 
+from typing import Any
+
 from deciban.engine import Answering
 from deciban.tables.layouts.arms import LooksAtArms, PairedItems, TwoArms
 from deciban.tables.layouts.batch import Batch
 from deciban.tables.layouts.layout import Layout
 from deciban.tables.layouts.lists import Categories, Items, OneRow, TestOutcomes
 
-_KINDS: tuple[type[Layout], ...] = (
+_KINDS: tuple[Any, ...] = (
     Batch,
     LooksAtArms,
     Items,

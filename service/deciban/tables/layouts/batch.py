@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, cast
 
+import numpy as np
 import orjson
 lazy import pyarrow as pa
 
@@ -17,6 +18,7 @@ from deciban.tables.roles import Kind, Role
 lazy from deciban.tables.sheet import Sheet
 
 _COUNTS = ("successes", "trials", "counts")
+_MOST_ERRORS_PLACED = 10_000
 
 
 class Batch(Layout):
@@ -42,11 +44,14 @@ class Batch(Layout):
 
     def arrange(self, sheet: Sheet, plan: Plan, caveats: list[Caveat]) -> Sheet:
         """A batch checks its rows itself, and answers all but the bad ones."""
-        return (
-            super().arrange(sheet, plan, caveats)
-            if self.is_grouped(plan.columns)
-            else with_trials(sheet, plan)
-        )
+        if self.is_grouped(plan.columns):
+            return super().arrange(sheet, plan, caveats)
+        # A weight that cannot be read would pass for one that was left out.
+        for name in sheet.numbers:
+            if self.roles[name].kind is Kind.AMOUNT and len(sheet.columns[name]) == 1:
+                is_unread = np.isnan(sheet.numbers[name]) & ~sheet.is_blank(name)
+                sheet.refuse_first(is_unread, [name], "Give a number here, or nothing.")
+        return with_trials(sheet, plan)
 
     def request(self, sheet: Sheet, plan: Plan) -> BatchRequest:
         if len(sheet) > (most := self.assumptions(plan).most_rows()):
@@ -69,10 +74,10 @@ class Batch(Layout):
         }
 
     def name_errors(self, sheet: Sheet, answer: BatchAnswer) -> None:
-        """Start each row's error with its place and its cells in the file."""
-        if answer.errors:
-            places = sheet.places([error.row for error in answer.errors], list(sheet.numbers))
-            for error, place in zip(answer.errors, places, strict=True):
+        """Start the first errors with their place and their cells in the file."""
+        if errors := answer.errors[:_MOST_ERRORS_PLACED]:
+            places = sheet.places([error.row for error in errors], list(sheet.numbers))
+            for error, place in zip(errors, places, strict=True):
                 error.detail = f"{place}: {error.detail}"
 
     def example(self, body: Mapping[str, Any]) -> list[dict[str, Any]]:

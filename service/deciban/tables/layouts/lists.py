@@ -21,6 +21,8 @@ from deciban.tables.roles import Kind, Role, fold, split_names
 lazy from deciban.tables import groups, writing
 lazy from deciban.tables.sheet import Sheet
 
+_MOST_REPEATS = 100_000
+
 
 def list_of_counts(request: type[Request]) -> tuple[str, type[BaseModel]] | None:
     """The required field that is a list of objects with counts, and their model."""
@@ -214,11 +216,9 @@ class TestOutcomes(Layout):
                 "Give this case's outcomes either as a column of counts, `observed`, or by name in `seen`."
             )
         if "observed" in sheet.numbers:
-            is_blank = np.array(sheet.texts("observed")) == ""
-            sheet.numbers["observed"] = np.where(is_blank, 0.0, sheet.numbers["observed"])
-            sheet.refuse_first(
-                sheet.numbers["observed"].cumsum() > 10**5, ["observed"], "This is too many repeats."
-            )
+            times = np.where(sheet.is_blank("observed"), 0.0, sheet.numbers["observed"])
+            sheet = replace(sheet, numbers=sheet.numbers | {"observed": times})
+            sheet.refuse_first(times.cumsum() > _MOST_REPEATS, ["observed"], "This is too many repeats.")
         self.check(sheet)
         return sheet[np.argsort(self._tests(sheet), kind="stable")]
 
