@@ -17,7 +17,7 @@ from deciban.schemas import Difference, ExpectedLoss, Interval, Ratio
 
 router = APIRouter()
 
-_SCORES, _WEIGHTS = special.roots_hermitenorm(8)
+_SCORES, _WEIGHTS = special.roots_hermitenorm(14)
 _LOG_WEIGHTS = np.log(_WEIGHTS) + _SCORES**2 / 2
 _PAIRED_PRIOR = schemas.BetaPrior(type="beta", alpha=2, beta=2)
 

@@ -18,6 +18,11 @@ _LAGS = np.subtract.outer(np.arange(_RANK_NODES), np.arange(_RANK_NODES))
 _RUNNING = 0.5 + special.sici(np.pi * _LAGS.T)[0] / np.pi
 
 
+def _over_sigma(terms, even_part):
+    """The midpoint rule, with the end correction for the part of its first term that is odd in σ."""
+    return terms.sum(axis=-1) - (terms[..., 0] - even_part) / 12
+
+
 class Hierarchy:
     def __init__(self, successes, trials, scale):
         self.successes, self.trials = successes, trials = np.array(successes, float), np.array(trials, float)
@@ -56,8 +61,7 @@ class Hierarchy:
         return fft.irfft((fft.rfft(curves) * self.spreading).sum(axis=-2), self.size)
 
     def logit_sd(self):
-        terms = self.joint.sum(axis=1) * self.sigmas
-        return float(terms.sum() - terms[0] / 12)  # The midpoint rule's end correction: σ is odd.
+        return float(_over_sigma(self.joint.sum(axis=1) * self.sigmas, 0))
 
     def samples(self):
         """Each sample's masses on the grid."""
@@ -111,7 +115,13 @@ class Hierarchy:
         below = (heights @ _RUNNING).clip(1e-30, 1 - 1e-15)
         tops = heights / below * (below.prod(axis=0) * weights[..., None])
         bottoms = heights / (1 - below) * ((1 - below).prod(axis=0) * weights[..., None])
-        return tops.sum(axis=(1, 2, 3)), bottoms.sum(axis=(1, 2, 3)), float((tops.sum(axis=0) * rates).sum())
+        tie, shared = slices[0] / len(tops), self.joint[0] @ self.rates
+        best = _over_sigma((tops.sum(axis=0) * rates).sum(axis=(1, 2)), shared)
+        return (
+            _over_sigma(tops.sum(axis=(2, 3)), tie),
+            _over_sigma(bottoms.sum(axis=(2, 3)), tie),
+            float(best),
+        )
 
     def log_likelihoods_at(self, samples, logits, log_rates):
         trials, successes, tops = (
@@ -154,7 +164,8 @@ class Contrast:
 
         self.gains = heights * (rates - self.base_rates[..., None])
         self.mean_difference = float(self.gains.sum())
-        self.at_most_equal = float(self._at_most(0 * bases)[0])
+        by_sigma = self._at_most(0 * bases)[0].sum(axis=-1)
+        self.at_most_equal = float(_over_sigma(by_sigma, heights[0].sum() / 2))
         self._find_quantiles(level, heights, gaps)
 
     def _cells(self, gaps):
@@ -163,7 +174,7 @@ class Contrast:
         return places.astype(int) + self.starts, places % 1
 
     def _at_most(self, gaps, heights=None, running=None):
-        """Cubic Hermite in each cell. Gives the distribution function, and each node's density."""
+        """Cubic Hermite in each cell. Gives each node's share of the distribution function and of the density."""
         heights, running = (self.heights, self.running) if heights is None else (heights, running)
         cells, part = self._cells(gaps)
         start, left, right = running[cells], heights[cells], heights[cells + 1]
@@ -172,12 +183,13 @@ class Contrast:
         density = (left + part * (2 * square + 3 * part * cube)) / (
             self.widths * (_FINE_SCORES[1] - _FINE_SCORES[0])
         )
-        return (start + part * (left + part * (square + part * cube))).sum(axis=(-2, -1)), density
+        return start + part * (left + part * (square + part * cube)), density
 
     def loss_a(self):
         gains = self.gains
         running = gains.cumsum(axis=-1) - gains / 2 - np.gradient(gains, axis=-1) / 12
-        return self.mean_difference - float(self._at_most(0 * self.bases, gains.ravel(), running.ravel())[0])
+        losses = self._at_most(0 * self.bases, gains.ravel(), running.ravel())[0].sum(axis=-1)
+        return self.mean_difference - float(_over_sigma(losses, gains[0].sum() / 2))
 
     def _find_quantiles(self, level, heights, gaps):
         """Newton's method on the log odds ratio, the log ratio and the difference, all at once."""
@@ -196,11 +208,12 @@ class Contrast:
             below, density = self._at_most(
                 np.concatenate([[odds + 0 * rates], np.log(targets / (1 - targets)) - self.bases])
             )
+            density[1:] *= abs(targets - 0.5) < 0.5 - 1e-9
             density[1] /= 1 - targets[0]
             density[2] /= targets[1] * (1 - targets[1])
-            misses = below - tails
+            misses = below.sum(axis=(-2, -1)) - tails
             values -= misses / density.sum(axis=(-2, -1))
-            if abs(misses).max() < 1e-3:
+            if abs(misses).max() < 3e-4:
                 break
         self.odds_ratio, self.ratio = np.exp(values[:2]).tolist()
         self.difference = values[2].tolist()
