@@ -134,6 +134,7 @@ STUDY = {"outcomes": ["hit", "miss"], "if_true": [90, 10], "if_false": [5, 95]}
             "/batch",
             ARMS,
         ),
+        ("/compare", "label,outcome b,1 a,0 a,1", {}, "", {"a": counts(1, 2), "b": counts(1, 1)}),
         ("/compare", "successes,trials 1,9 5,8", {}, "", {"a": counts(1, 9), "b": counts(5, 8)}),
         ("/compare", "label,successes,trials B,1,9 A,5,8", {}, "", {"a": counts(5, 8), "b": counts(1, 9)}),
         (
@@ -275,6 +276,13 @@ def test_a_choice_made_for_the_user_is_a_warning(send, path, table, query, code)
             "experiment,successes,trials,weight\nx,1,2,half\nx,4,9,1\n",
             {},
             "'weight' is 'half'",
+        ),
+        ("/multinomial", "outcome,weight\nx,70\ny,81\nx,64\n", {}, "Row 4, where 'weight' is '64'"),
+        (
+            "/posterior",
+            to_body({"successes": [1], "trials": [2], "gap": [pa.MonthDayNano([1, 0, 0])]}),
+            {"format": "parquet"},
+            "cannot be written",
         ),
         ("/compare", "successes,trials\n1,2\n4,9\n1,7\n", {}, "compares two"),
         ("/sequential", "successes,trials\n5,9\n\n4,12\n", {"counting": "cumulative"}, "Row 4, where"),

@@ -200,6 +200,8 @@ def test_a_doubtful_number_is_named(refusal, delimiter, cells, cause):
         ("Total,8,40 a,1,10 b,2,20 c,5,10 Total,8,40", "a b c", ["total_row"]),
         ("a,1,10 b,2,20 Total,4,35", "a b", ["total_row"]),
         ("a,1,10 b,1,10", "a b", []),
+        ("a,0,10 test_sum,0,10 c,0,10", "a test_sum c", []),
+        ("All,0,10 All,0,10 All,1,10 All,9,90", "All All All All", []),
         ("a,0,0 b,0,0 c,0,0", "a b c", []),
         ("a,1,10 Total_hip,2,20 c,5,9", "a Total_hip c", []),
         ("a,5,10 b,2,20 Total,4,9", "a b Total", ["possible_total_row"]),

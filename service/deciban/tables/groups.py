@@ -44,11 +44,15 @@ def _merge_tallies(tallies: list[Sheet]) -> Sheet:
 def sum_groups(sheet: Sheet, keys: Sequence[str], summed: Sequence[str], caveats: list[Caveat]) -> Sheet:
     """A row for each value of the `keys` roles, in order of first appearance: their cells, then the sums."""
     names = list(dict.fromkeys(name for role in keys for name in sheet.columns[role]))
-    for role in keys:
-        if role not in sheet.numbers:
-            sheet.refuse_first(pc.equal(sheet.texts(role), "").to_numpy(), [role], "Name this row's group.")
-            caveats += _about_spelling(sheet, role)
+    labels = [role for role in keys if role not in sheet.numbers]
+    for role in labels:
+        sheet.refuse_first(pc.equal(sheet.texts(role), "").to_numpy(), [role], "Name this row's group.")
+        caveats += _about_spelling(sheet, role)
     groups = _merge(sheet, [as_text(sheet.cells[name]) for name in names], summed)
+    if weights := [role for role in keys if role in sheet.numbers]:
+        places = group_indices([groups.texts(role) for role in labels], len(groups))
+        detail = "It differs from that of an earlier row of its group. If it is no expected share, rename the column."
+        groups.refuse_first(places != np.arange(len(groups)), weights, detail)
     return with_counts(groups, keys, {role: groups.numbers[role] for role in summed})
 
 

@@ -2,17 +2,18 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 from deciban.problems import ProblemError
 from deciban.tables.errors import bad_query, bad_table, listed, quoted
 from deciban.tables.fields import read_fields
 from deciban.tables.layouts.batch import Batch
 from deciban.tables.layouts.layout import Layout, Plan
+from deciban.tables.layouts.lists import OneRow
 from deciban.tables.roles import Columns, Kind, Role, find_columns, fold, split_names
 
 _NUMBER = re.compile(r"\d+(\.\d+)?(e\d+)?", re.ASCII)
 _NUMBERS = re.compile(r"\[?[\d.eE+\-, ]+\]?", re.ASCII)
+_RIVALS = [("outcome", "successes"), ("outcome", "trials"), ("outcome", "failures"), ("expected", "weight")]
 
 
 def wanted_names(layouts: Sequence[Layout], given: Mapping[str, str]) -> set[str]:
@@ -48,11 +49,8 @@ class _Attempt:
             self._find_unmentioned(role)
         self.columns = {name: self.columns[name] for name in layout.roles if name in self.columns}
         self._missing = layout.missing(self.columns | self.constants)
-        if (
-            "counts" in layout.own
-            and layout.own["counts"].is_many
-            and len(self.columns.get("counts", ())) < 2
-        ):
+        counts = layout.own.get("counts")
+        if counts and counts.is_many and len(self.columns.get("counts", ())) < 2:
             self._not_taken.append("counts")
 
     def _sort(self, name: str, text: str) -> None:
@@ -75,25 +73,31 @@ class _Attempt:
             self._not_taken.append(name)
 
     def _find_unmentioned(self, role: Role) -> None:
-        """A column with a role's own name fills it, unless the counts already come another way."""
-        layout, name, filled = self.layout, role.name, {*self._given, *self.columns}
-        if name in filled or name == "by":
+        """A column with a role's own name fills it, unless it is in use or the role is needless."""
+        filled = {*self._given, *self.columns}
+        if role.name in filled or self._is_needless(role.name, filled):
             return
-        if "outcome" in layout.outcome_roles and "outcome" in filled:
-            is_needless = name in ("successes", "trials", "failures") or (name == "label" and "by" in filled)
-        elif name in layout.outcome_roles and name not in layout.own:
-            is_needless = not filled.isdisjoint({"successes", "counts"} & layout.own.keys())
-        else:
-            twin = (
-                name.replace("trials", "failures") if "trials" in name else name.replace("failures", "trials")
-            )
-            is_needless = twin in filled or (name == "label" and "by" in filled)
-            is_needless |= name == "counts" and name not in layout.own and not layout.is_tally(self.columns)
-        # Where rows are counted together, a label would part them.
-        is_needless |= name == "label" and name not in layout.own and "outcome" in filled
         taken = {column for columns in self.columns.values() for column in columns}
-        if not is_needless and (found := find_columns(replace(role, is_many=False), name, self._names)):
-            self.columns |= {} if found[0] in taken else {name: found}
+        found = find_columns(role, role.name, self._names)
+        if found and found[0] not in taken:
+            self.columns[role.name] = found
+
+    def _is_needless(self, name: str, filled: set[str]) -> bool:
+        layout = self.layout
+        is_own, is_tally = name in layout.own, layout.is_tally(dict.fromkeys(filled))
+        match name:
+            case "by":
+                return True
+            case "label":
+                # It would part the trials into groups that nobody asked for.
+                return "by" in filled or (is_tally and not is_own and isinstance(layout, Batch | OneRow))
+            case "outcome":
+                return not is_own and not filled.isdisjoint({"successes", "counts"} & layout.own.keys())
+            case "counts":
+                return not is_own and not is_tally
+            case "successes" | "trials" | "failures" if is_tally:
+                return True
+        return not filled.isdisjoint({name.replace("trials", "failures"), name.replace("failures", "trials")})
 
     def distance(self) -> tuple[int, ...]:
         """From a fit. Among fits it is 0, so that the first layout wins. Among misfits, a batch comes last."""
@@ -125,10 +129,7 @@ class _Attempt:
     def _conflict(self) -> ProblemError | None:
         filled, is_tally = {*self.columns, *self.constants}, self.layout.is_tally(self.columns)
         pairs = [(name, name.replace("failures", "trials")) for name in filled if name.endswith("failures")]
-        pairs += [("outcome", name) for name in ("successes", "trials", "failures")] + [
-            ("expected", "weight")
-        ]
-        for first, second in pairs:
+        for first, second in [*pairs, *_RIVALS]:
             if first in filled and second in filled:
                 return bad_query(f"Give `{first}` or `{second}`, not both.")
         if not is_tally and (

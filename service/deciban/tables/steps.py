@@ -12,7 +12,7 @@ from deciban.schemas.answers import Answer, Caveat
 from deciban.schemas.base import Request
 from deciban.schemas.batch import MAX_ROWS, BatchAnswer
 from deciban.tables import groups, writing
-from deciban.tables.errors import bad_query, bad_table, too_large
+from deciban.tables.errors import bad_query, bad_table
 from deciban.tables.files import parts_of
 from deciban.tables.files.reading import Reading
 from deciban.tables.layouts.batch import Batch, too_many_rows
@@ -105,11 +105,9 @@ def _sheets(parts: Iterable[Sheet], plan: Plan, reading: Reading, in_parts: bool
         yield replace(tally, numbers=numbers.read(tally).numbers | tally.numbers)
         return
 
-    batch = (
-        layout.assumptions(plan)
-        if isinstance(layout, Batch) and not layout.is_grouped(plan.columns)
-        else None
-    )
+    batch = None
+    if isinstance(layout, Batch) and not layout.is_grouped(plan.columns):
+        batch = layout.assumptions(plan)
     is_separable = batch is not None and batch.is_separable()
     is_cumulative = plan.fields.get("counting") == "cumulative"
     totals = Totals(
@@ -122,7 +120,7 @@ def _sheets(parts: Iterable[Sheet], plan: Plan, reading: Reading, in_parts: bool
             yield from (part[start : start + size] for start in range(0, len(part), size))
         return
 
-    sheet = _gather(parts, batch is not None)
+    sheet = _gather(parts)
     if "experiment" in plan.columns:
         sheet = spread_lists(sheet, layout.summed(plan.columns), reading)
     sheet = numbers.read(sheet)
@@ -135,17 +133,13 @@ def _sheets(parts: Iterable[Sheet], plan: Plan, reading: Reading, in_parts: bool
         yield totals.without_any(sheet)
 
 
-def _gather(parts: Iterable[Sheet], is_batch: bool) -> Sheet:
+def _gather(parts: Iterable[Sheet]) -> Sheet:
     gathered, rows = [], 0
     for part in parts:
         gathered.append(part)
         rows += len(part)
         if rows > MAX_ROWS + 1:  # The last may be a total.
-            raise (
-                too_many_rows(MAX_ROWS)
-                if is_batch
-                else too_large(f"The table has over {MAX_ROWS:,} rows. Split it.")
-            )
+            raise too_many_rows(MAX_ROWS)
     return join(gathered)
 
 
@@ -172,11 +166,7 @@ def _single_for(layouts: Sequence[Layout], batch: Batch, sheet: Sheet) -> Layout
         dividers = [role for role in batch.own if role not in single.roles]
         if dividers and all(len(sheet.texts(role).unique()) == 1 for role in dividers):
             return single
-        advice = (
-            f"Send the rows of one `{dividers[0]}`."
-            if dividers
-            else "Send one set of counts, a row for each."
-        )
+        advice = f"Send one `{dividers[0]}`." if dividers else "Send one set of counts, with a row for each."
     raise bad_query(
         f"A picture or a report is of one question, and this table holds several. {advice} "
         "For the figures of them all, set `format` to json, csv, parquet or arrow."

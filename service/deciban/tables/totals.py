@@ -1,5 +1,6 @@
 """Leaving out rows that sum other rows, which would count those twice. It is never done in silence."""
 
+import itertools
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
@@ -17,6 +18,7 @@ _WORDS = (
 _IS_TOTAL = rf"^[^\pL\pN]*({_WORDS})[^\pL\pN]*$"
 _MENTIONS_TOTAL = rf"^[^\pL\pN]*({_WORDS})([^\pL\pN]|$)|[^\pL\pN]({_WORDS})[^\pL\pN]*$"
 _MOST_NAMED_ROWS = 10
+_ROWS_COMPARED = 50
 
 
 class Totals:
@@ -37,40 +39,55 @@ class Totals:
             sums, rows = sums + self._sums(last), rows + len(last)
             yield last
             last = part
-        others, closing = last[:-1], last[-1:]
-        is_total = self._is_closing_total(closing, sums + self._sums(others), rows + len(others))
+        others = last[:-1]
+        is_total = self._is_closing_total(
+            last[-_ROWS_COMPARED:], sums + self._sums(others), rows + len(others)
+        )
         if kept := (others if is_total else last):
             yield kept
 
     def without_any(self, sheet: Sheet) -> Sheet:
         """The table, less the rows named as totals that sum those above or below, and a last row that sums all."""
-        counts, named = self._counts(sheet), np.flatnonzero(self._is_named(sheet, _MENTIONS_TOTAL))
-        running = np.vstack([np.zeros(counts.shape[1]), np.nancumsum(counts, axis=0)])
-        totals: list[int] = []
-        left_out, run_start = np.zeros(counts.shape[1]), 0
-        for row, next_named in zip(named.tolist(), [*named[1:].tolist(), len(sheet)], strict=False):
-            all_above, run_above = running[row] - left_out, running[row] - running[run_start]
-            run_below, all_below = running[next_named] - running[row + 1], running[-1] - running[row + 1]
-            sums = np.array([all_above, run_above, run_below, all_below])
-            if counts[row].any() and _are_equal(sums, counts[row]).any():
-                totals.append(row)
-                left_out, run_start = left_out + counts[row], row + 1
+        totals = self._named_totals(sheet)
+        is_closed = len(sheet) - 1 in totals[-1:]
         if totals:
             self._warn_left_out(sheet[np.array(totals)], "it sums other rows")
-            is_closed, sheet = totals[-1] == len(sheet) - 1, sheet[np.delete(np.arange(len(sheet)), totals)]
-        if not (totals and is_closed):
+            sheet = sheet[np.delete(np.arange(len(sheet)), totals)]
+        if not is_closed:
             (sheet,) = self.without_closing([sheet])
-        if len(unmatched := np.flatnonzero(self._is_named(sheet[:-1], _IS_TOTAL))):
+        if len(unmatched := np.flatnonzero(self._is_named(sheet, _IS_TOTAL)[:-1])):
             self._warn_kept(sheet[unmatched], "it is named as a total but does not sum the rows beside it")
         return sheet
 
-    def _is_closing_total(self, row: Sheet, sums: Numbers, others: int) -> bool:
+    def _named_totals(self, sheet: Sheet) -> list[int]:
+        counts, named = self._counts(sheet), np.flatnonzero(self._is_named(sheet, _MENTIONS_TOTAL)).tolist()
+        running = np.vstack([np.zeros(counts.shape[1]), np.nancumsum(counts, axis=0)])
+        totals: list[int] = []
+        left_out, run_start, has_long_run = np.zeros(counts.shape[1]), 0, False
+        for row, next_named in itertools.pairwise([*named, len(sheet)]):
+            # All the rows above, those since the last total, those up to the next, and all below.
+            starts, ends = (
+                np.array([0, run_start, row + 1, row + 1]),
+                np.array([row, row, next_named, len(sheet)]),
+            )
+            sums = running[ends] - running[starts]
+            sums[0] -= left_out
+            matches = _are_equal(sums, counts[row])
+            if counts[row].any() and matches.any():
+                totals.append(row)
+                left_out, run_start = left_out + counts[row], row + 1
+                has_long_run |= bool((ends - starts)[matches].max() > 1)
+        # A test called "test_sum" may well have the same counts as its neighbour.
+        return totals if has_long_run or self._is_named(sheet, _IS_TOTAL)[totals].any() else []
+
+    def _is_closing_total(self, last_rows: Sheet, sums: Numbers, others: int) -> bool:
+        row = last_rows[-1:]
         counts = self._counts(row)[0]
         if not others or not counts.any():
             return False
         if _are_equal(sums, counts):
             is_blank = others > 1 and bool(self._label_names(row)) and not self._labels(row)
-            if not (is_blank or self._is_named(row, _MENTIONS_TOTAL)[0]):
+            if not (is_blank or self._is_named(last_rows, _MENTIONS_TOTAL)[-1]):
                 if others == 1 or self._is_cumulative:
                     return False
                 # One column matches by chance too easily: 25, 25, 50. And two samples are often scored beside
@@ -80,7 +97,7 @@ class Totals:
                     return False
             self._warn_left_out(row, "it sums the others")
             return True
-        if not self._is_named(row, _IS_TOTAL)[0]:
+        if not self._is_named(last_rows, _IS_TOTAL)[-1]:
             return False
         if (counts < sums).any():
             self._warn_kept(row, "it is named as a total but is less than the sum of the others")
@@ -111,8 +128,10 @@ class Totals:
             cells = sheet.cells[name]
             distinct = cells.unique()
             matches = distinct.filter(pc.match_substring_regex(distinct, pattern, ignore_case=True))
-            if len(matches):
-                found |= pc.is_in(cells, matches).to_numpy()
+            is_named = pc.is_in(cells, matches).to_numpy()
+            # A column such as "device", which says "All" in most rows, names no totals.
+            if len(sheet) == 1 or is_named.mean() <= 2 / 3:
+                found |= is_named
         return found
 
     def _warn_left_out(self, rows: Sheet, reason: str) -> None:

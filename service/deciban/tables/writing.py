@@ -13,7 +13,7 @@ lazy import pyarrow.csv as arrow_csv
 lazy import pyarrow.parquet as pq
 
 from deciban.schemas.answers import Answer, Caveat
-from deciban.tables.errors import too_large
+from deciban.tables.errors import bad_table, too_large
 from deciban.tables.figures import columns_of
 from deciban.tables.roles import Kind, Role, fold
 from deciban.tables.sheet import Sheet, is_text
@@ -97,9 +97,14 @@ def writer_to(sink: IO[bytes], format: str) -> Iterator[Callable[[pa.Table], Non
         def write(table: pa.Table) -> None:
             nonlocal writer, schema
             table = _for_csv(table) if format == "csv" else table
-            if writer is None:
-                writer, schema = stack.enter_context(_open(sink, format, table.schema)), table.schema
-            writer.write(table if table.schema == schema else table.cast(schema))
+            try:
+                if writer is None:
+                    writer, schema = stack.enter_context(_open(sink, format, table.schema)), table.schema
+                writer.write(table if table.schema == schema else table.cast(schema))
+            except pa.ArrowException as error:
+                raise bad_table(
+                    f"A column cannot be written as {format}: {str(error)[:200]}. Leave it out."
+                ) from None
 
         yield write
 

@@ -18,7 +18,7 @@ _FRAME_STARTS = (0x184D2204, 0xFD2FB528)  # Of LZ4 and Zstandard.
 _VIEWS = {pa.string_view(): pa.string(), pa.binary_view(): pa.binary()}
 _PANDAS_INDEX = "__index_level_"
 _ROWS_IN_A_PART, _CELLS_IN_A_PART = 2**17, 2**22
-_CAUTIOUS_ROWS = 1024
+_CAUTIOUS_ROWS = _MOST_BATCHES = 1024
 _MOST_GROUPS_LOOKED_UP = 20
 
 
@@ -96,7 +96,20 @@ def read_arrow(file: IO[bytes], reading: Reading) -> Iterator[Sheet]:
     else:
         reader = pa.ipc.open_file(source, options=options)
         batches = map(reader.get_batch, range(reader.num_record_batches))
-    return _read_tables(map(pa.table, batches), reading)
+    return _read_tables(_gathered(batches), reading)
+
+
+def _gathered(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:
+    """A writer may have sent a few rows at a time."""
+    gathered, rows = [], 0
+    for batch in batches:
+        gathered.append(batch)
+        rows += batch.num_rows
+        if rows >= _rows_in_a_part(batch.num_columns) or len(gathered) == _MOST_BATCHES:
+            yield pa.Table.from_batches(gathered)
+            gathered, rows = [], 0
+    if gathered:
+        yield pa.Table.from_batches(gathered)
 
 
 def _stated_sizes(body: bytes) -> int:

@@ -90,7 +90,14 @@ class Batch(Layout):
 
     def figures(self, sheet: Sheet, answer: Answer) -> pa.Table:
         figures = cast(BatchAnswer, answer).to_arrow()
-        return figures.drop_columns([name for name in figures.column_names if name in self.own])
+        # Verdicts have no type in a part whose rows are all bad.
+        kinds = {
+            field.name: pa.string() if pa.types.is_null(field.type) else field.type
+            for field in figures.schema
+        }
+        return pa.table(
+            {name: figures[name].cast(kind) for name, kind in kinds.items() if name not in self.own}
+        )
 
 
 def too_many_rows(most: int) -> Exception:
