@@ -1,33 +1,62 @@
 """How likely the rate is to lie outside a fair interval, and when that amounts to a verdict."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from deciban.core.evidence import TIE
-from deciban.core.jit import Column, Table, entry, inlined, kernel
+from deciban.core.jit import Column, entry, inlined, inlined_entry
 from deciban.core.numerics import wide
 from deciban.core.numerics.rate import Rate, rate_of
 from deciban.core.numerics.special import from_log_odds
 from deciban.core.numerics.wide import Wide
 from deciban.core.priors.algebra import log_masses, update_into
-from deciban.core.priors.component import Prior
+from deciban.core.priors.beta_odds import beta_log_odds
+from deciban.core.priors.component import Prior, is_whole_beta, read
+from deciban.core.priors.rows import first_occurrences
 
 UNDECIDED, BIASED, FAIR, WITHHELD = range(4)
 
 # A prior never decides alone: the data must give at least this factor, and prior odds count for at most that.
 _LEAST_FACTOR = 2.0
 _MOST_PRIOR_ODDS = 4.0
+# Up to these prior log odds, a log factor keeps its digits as a difference of two floats.
+_MODEST_LOG_ODDS = 1000.0
 
 
-@inlined
+class Assessment(NamedTuple):
+    """The odds and the factor are of `biased` against `fair`."""
+
+    prior_log_odds: float
+    log_odds: float
+    log_factor: float  # NaN if the prior rules a side out.
+    log_below_to_above: float
+
+
+class AssessmentColumns(NamedTuple):
+    """A row is NaN where its counts are, or where the prior rules them out."""
+
+    probability_biased: Column
+    log_probability_biased: Column
+    log_probability_fair: Column
+    log_factor: Column
+    verdict: Column  # NaN without a threshold.
+
+
+@entry
 def _log_odds(prior: Prior, lower: Rate, upper: Rate) -> tuple[Wide, float]:
     """The log odds of outside against inside, and of below against above."""
     below, within, above = log_masses(prior, lower, upper)
     return wide.subtract(wide.log_add(below, above), within), wide.difference(below, above)
 
 
-@kernel
+@inlined
+def _is_simple(prior: Prior, prior_log_odds: Wide) -> bool:
+    return len(prior) == 1 and is_whole_beta(read(prior, 0)) and abs(prior_log_odds.high) < _MODEST_LOG_ODDS
+
+
+@inlined
 def _weigh(log_odds: Wide, prior_log_odds: Wide, stated_log_odds: float) -> tuple[float, float]:
     """The posterior log odds and the log Bayes factor, which is NaN if the prior rules a side out."""
     log_factor = wide.difference(log_odds, prior_log_odds) if math.isfinite(prior_log_odds.high) else math.nan
@@ -35,32 +64,29 @@ def _weigh(log_odds: Wide, prior_log_odds: Wide, stated_log_odds: float) -> tupl
 
 
 @entry
-def assess(
-    prior: Prior, posterior: Prior, lower: float, upper: float, stated_log_odds: float
-) -> tuple[float, float, float, float]:
-    """Log odds of `biased` before and after the data, the log Bayes factor, and the log odds of below to above.
-
-    `stated_log_odds` replaces the prior's own odds, unless it is NaN.
-    """
+def assess(prior: Prior, posterior: Prior, lower: float, upper: float, stated_log_odds: float) -> Assessment:
+    """`stated_log_odds` replaces the prior's own odds, unless it is NaN."""
     start, end = rate_of(lower), rate_of(upper)
     before = _log_odds(prior, start, end)[0]
     after, below_to_above = _log_odds(posterior, start, end)
+    if _is_simple(prior, before):  # As in a batch, to the last bit.
+        no_counts = np.zeros(1)
+        quick = beta_log_odds(read(posterior, 0), no_counts, no_counts, start, end)[0]
+        has_data = read(posterior, 0).curve.alpha != read(prior, 0).curve.alpha
+        has_data |= read(posterior, 0).curve.beta != read(prior, 0).curve.beta
+        after = wide.of(quick) if has_data and not math.isnan(quick) else after
     log_odds, log_factor = _weigh(after, before, stated_log_odds)
-    return (
-        before.high if math.isnan(stated_log_odds) else stated_log_odds,
-        log_odds,
-        log_factor,
-        below_to_above,
-    )
+    prior_log_odds = before.high if math.isnan(stated_log_odds) else stated_log_odds
+    return Assessment(prior_log_odds, log_odds, log_factor, below_to_above)
 
 
-@entry
+@inlined_entry
 def required_factor(threshold: float) -> float:
     """The Bayes factor that a verdict at this threshold needs."""
     return max(_LEAST_FACTOR, threshold / (_MOST_PRIOR_ODDS * (1 - threshold)))
 
 
-@entry
+@inlined_entry
 def verdict(log_odds: float, log_factor: float, threshold: float) -> int:
     """WITHHELD means that the probability reaches the threshold, but the data alone do not carry it."""
     if not abs(log_odds) >= math.log(threshold / (1 - threshold)) - TIE:
@@ -79,18 +105,26 @@ def assess_rows(
     upper: float,
     stated_log_odds: float,
     threshold: float,
-) -> Table:
-    """Five columns: P(biased), its log, log P(fair), the log Bayes factor, and the verdict if there is a threshold.
-
-    A row is NaN where its counts are, or where the prior rules them out.
-    """
-    start, end = rate_of(lower), rate_of(upper)
-    before = _log_odds(prior, start, end)[0]
-    columns, posterior = np.full((5, len(trials)), math.nan), np.empty_like(prior)
-    for row in range(len(trials)):
-        if trials[row] >= 0 and update_into(posterior, prior, successes[row], trials[row]).high > -math.inf:
-            log_odds, columns[3, row] = _weigh(_log_odds(posterior, start, end)[0], before, stated_log_odds)
-            columns[0, row], _, columns[1, row], columns[2, row] = from_log_odds(log_odds)
-            if not math.isnan(threshold):
-                columns[4, row] = verdict(log_odds, columns[3, row], threshold)
-    return columns
+) -> AssessmentColumns:
+    start, end, rows = rate_of(lower), rate_of(upper), len(trials)
+    before, posterior = _log_odds(prior, start, end)[0], np.empty(prior.shape)
+    is_simple = _is_simple(prior, before)
+    # A simple row takes no longer than finding its repeat would.
+    log_odds = beta_log_odds(read(prior, 0), successes, trials, start, end) if is_simple else np.empty(rows)
+    firsts = first_occurrences(successes, trials[: 0 if is_simple else rows])
+    log_factors, verdicts = np.empty(rows), np.empty(rows)
+    for row in range(rows):
+        if is_simple and trials[row] > 0 and not math.isnan(log_odds[row]):
+            found = _weigh(wide.of(log_odds[row]), before, stated_log_odds)
+        elif not is_simple and firsts[row] < row:
+            found = log_odds[firsts[row]], log_factors[firsts[row]]
+        elif trials[row] >= 0 and update_into(posterior, prior, successes[row], trials[row]).high > -math.inf:
+            found = _weigh(_log_odds(posterior, start, end)[0], before, stated_log_odds)
+        else:
+            found = math.nan, math.nan
+        log_odds[row], log_factors[row] = found
+        verdicts[row] = math.nan if math.isnan(threshold + found[0]) else verdict(*found, threshold)
+    biased, log_biased, log_fair = np.empty(rows), np.empty(rows), np.empty(rows)
+    for row in range(rows):
+        biased[row], _, log_biased[row], log_fair[row] = from_log_odds(log_odds[row])
+    return AssessmentColumns(biased, log_biased, log_fair, log_factors, verdicts)

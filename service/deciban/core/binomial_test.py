@@ -14,13 +14,15 @@ _LOG_SLACK = math.log1p(1e-7)
 
 def _log_at_most(successes: int, trials: int, rate: float) -> float:
     return (
-        algebra.tails(build.beta(successes + 1, trials - successes), rate)[3] if successes >= 0 else -math.inf
+        algebra.tails(build.beta(successes + 1, trials - successes), rate).log_above
+        if successes >= 0
+        else -math.inf
     )
 
 
 def _log_at_least(successes: int, trials: int, rate: float) -> float:
     return (
-        algebra.tails(build.beta(successes, trials - successes + 1), rate)[2]
+        algebra.tails(build.beta(successes, trials - successes + 1), rate).log_below
         if successes <= trials
         else -math.inf
     )

@@ -12,12 +12,13 @@ from deciban.core.numerics import wide
 from deciban.core.numerics.special import from_log_odds, log_choose
 from deciban.core.numerics.wide import Wide
 from deciban.core.priors import build
-from deciban.core.priors.algebra import log_total_weight, update_into
-from deciban.core.priors.component import Prior
+from deciban.core.priors.algebra import update
+from deciban.core.priors.component import Prior, log_scale, read
 from deciban.core.priors.moments import moments
+from deciban.core.priors.rows import BLOCK, fill_log_areas
 
-# The columns of `_standings`. A wide number takes two.
-_LOG_WEIGHT, _LOG_ODDS = 0, 2
+# A `WideColumn` for each hypothesis.
+type WideColumns = np.ndarray[tuple[int, int, int], np.dtype[np.float64]]
 
 
 class Contest(NamedTuple):
@@ -25,78 +26,115 @@ class Contest(NamedTuple):
     bounds: Column  # Hypothesis i owns the rows from bounds[i] up to bounds[i + 1].
 
 
+class Standing(NamedTuple):
+    """One hypothesis after the data."""
+
+    prior_probability: float
+    probability: float
+    log_probability: float
+    log_marginal: float
+    log_factor: float  # Against all the others.
+    mean_rate: float
+
+
+class Comparison(NamedTuple):
+    posterior: Prior  # Averaged over the hypotheses.
+    log_marginal: float
+    standings: Table  # Each row is a `Standing`.
+    log_factors: Table  # Of the row's hypothesis against the column's: NaN if both are ruled out.
+
+
+class ComparisonColumns(NamedTuple):
+    """A column for each hypothesis. A row is NaN where its counts are, or where every hypothesis rules them out."""
+
+    probabilities: Table
+    log_factors: Table
+
+
+class _Scores(NamedTuple):
+    log_weights: WideColumns  # Of each hypothesis together with one sequence that has the row's counts.
+    log_odds: WideColumns  # Against all the others.
+
+
 def contest(priors: Sequence[Prior], weights: Sequence[float]) -> Contest:
     return Contest(build.mixture(priors, weights), np.array([*accumulate(map(len, priors), initial=0.0)]))
 
 
-@inlined
-def _rows(prior: Prior, bounds: Column, index: int) -> Prior:
-    return prior[int(bounds[index]) : int(bounds[index + 1])]
-
-
-@inlined
-def _rank(prior: Prior, bounds: Column, standings: Table) -> None:
-    """Fill in each hypothesis's log weight, and its log odds against all the others."""
-    earlier = later = wide.LOG_ZERO
-    for index in range(len(standings)):
-        weight = log_total_weight(_rows(prior, bounds, index))
-        standings[index, _LOG_WEIGHT], standings[index, _LOG_WEIGHT + 1] = weight
-        standings[index, _LOG_ODDS], standings[index, _LOG_ODDS + 1] = earlier
-        earlier = wide.log_add(weight, earlier)
-    for index in range(len(standings) - 1, -1, -1):
-        weight = wide.at(standings, index, _LOG_WEIGHT)
-        others = wide.log_add(wide.at(standings, index, _LOG_ODDS), later)
-        standings[index, _LOG_ODDS], standings[index, _LOG_ODDS + 1] = wide.subtract(weight, others)
-        later = wide.log_add(weight, later)
-
-
-@inlined
-def _change(before: Table, after: Table, index: int, column: int) -> Wide:
-    return wide.subtract(wide.at(after, index, column), wide.at(before, index, column))
-
-
 @entry
-def compare(
-    prior: Prior, bounds: Column, successes: float, trials: float
-) -> tuple[Prior, float, Table, Table]:
-    """The averaged posterior, its log marginal likelihood, a row for each hypothesis, and the log Bayes factors.
-
-    A row holds the prior probability, the posterior probability and its log, the log marginal likelihood, the
-    log Bayes factor against the others, and the mean rate. Two hypotheses that are both ruled out give NaN.
-    """
-    count, posterior = len(bounds) - 1, np.empty_like(prior)
-    log_marginal = wide.add(update_into(posterior, prior, successes, trials), log_choose(successes, trials))
-    before, after = np.empty((count, 4)), np.empty((count, 4))
-    _rank(prior, bounds, before)
-    _rank(posterior, bounds, after)
-    results, factors = np.empty((count, 6)), np.zeros((count, count))
+def _score(prior: Prior, bounds: Column, successes: Column, trials: Column) -> _Scores:
+    count, rows = len(bounds) - 1, len(trials)
+    weights, odds, spare = np.empty((count, 2, rows)), np.empty((count, 2, rows)), np.empty((2, rows))
     for index in range(count):
-        gain = _change(before, after, index, _LOG_WEIGHT)
-        results[index, 0] = from_log_odds(before[index, _LOG_ODDS])[0]
-        results[index, 1], _, results[index, 2], _ = from_log_odds(after[index, _LOG_ODDS])
-        results[index, 3] = min(wide.add(gain, log_marginal).high, 0.0)
-        results[index, 4] = _change(before, after, index, _LOG_ODDS).high
-        results[index, 5] = moments(_rows(posterior, bounds, index))[0]
-        for other in range(index):
-            factors[index, other] = wide.difference(gain, _change(before, after, other, _LOG_WEIGHT))
-            factors[other, index] = 0.0 - factors[index, other]
-    return posterior, min(log_marginal.high, 0.0), results, factors
+        own, first = weights[index], int(bounds[index])
+        for component in range(first, int(bounds[index + 1])):
+            part = read(prior, component)
+            fill_log_areas(spare, part, successes, trials)
+            for row in range(rows):
+                weight = wide.add(log_scale(part), wide.get(spare, row))
+                wide.put(own, row, weight if component == first else wide.log_add(weight, wide.get(own, row)))
+    # The others of a hypothesis are those before it, summed on the way up, and those after it, on the way down.
+    for row in range(rows):
+        earlier = later = wide.LOG_ZERO
+        for index in range(count):
+            odds[index, 0, row], odds[index, 1, row] = earlier
+            if index < count - 1:
+                earlier = wide.log_add(_cell(weights, index, row), earlier)
+        for index in range(count - 1, -1, -1):
+            weight, others = _cell(weights, index, row), wide.log_add(_cell(odds, index, row), later)
+            odds[index, 0, row], odds[index, 1, row] = wide.subtract(weight, others)
+            if index > 0:
+                later = wide.log_add(weight, later)
+    return _Scores(weights, odds)
+
+
+@inlined
+def _cell(columns: WideColumns, index: int, row: int) -> Wide:
+    return Wide(columns[np.uint64(index), 0, np.uint64(row)], columns[np.uint64(index), 1, np.uint64(row)])
+
+
+@inlined
+def _change(columns: WideColumns, index: int) -> Wide:
+    return wide.subtract(_cell(columns, index, 1), _cell(columns, index, 0))
 
 
 @entry
-def compare_rows(prior: Prior, bounds: Column, successes: Column, trials: Column) -> tuple[Table, Table]:
-    """A column of posterior probabilities, and one of log Bayes factors, for each hypothesis.
+def compare(prior: Prior, bounds: Column, successes: float, trials: float) -> Comparison:
+    count, (posterior, log_marginal) = len(bounds) - 1, update(prior, successes, trials)
+    counts = np.empty((2, 2))  # A row before the data, and one after.
+    counts[0, 0], counts[0, 1], counts[1, 0], counts[1, 1] = 0.0, successes, 0.0, trials
+    weights, odds = _score(prior, bounds, counts[0], counts[1])
+    standings, factors, orders = np.empty((count, 6)), np.empty((count, count)), log_choose(successes, trials)
+    for index in range(count):
+        gain, after = _change(weights, index), from_log_odds(_cell(odds, index, 1).high)
+        standing = Standing(
+            prior_probability=from_log_odds(_cell(odds, index, 0).high).probability,
+            probability=after.probability,
+            log_probability=after.log,
+            log_marginal=min(wide.add(gain, orders).high, 0.0),
+            log_factor=_change(odds, index).high,
+            mean_rate=moments(posterior[int(bounds[index]) : int(bounds[index + 1])]).mean,
+        )
+        for column, value in enumerate(standing):
+            standings[index, column] = value
+        for other in range(count):
+            factors[index, other] = 0.0 if other == index else wide.difference(gain, _change(weights, other))
+    return Comparison(posterior, log_marginal, standings, factors)
 
-    A row is NaN where its counts are, or where every hypothesis rules them out.
-    """
-    count, posterior = len(bounds) - 1, np.empty_like(prior)
-    before, after = np.empty((count, 4)), np.empty((count, 4))
-    _rank(prior, bounds, before)
-    probabilities, factors = np.full((count, len(trials)), math.nan), np.full((count, len(trials)), math.nan)
-    for row in range(len(trials)):
-        if trials[row] >= 0 and update_into(posterior, prior, successes[row], trials[row]).high > -math.inf:
-            _rank(posterior, bounds, after)
-            for index in range(count):
-                probabilities[index, row] = from_log_odds(after[index, _LOG_ODDS])[0]
-                factors[index, row] = _change(before, after, index, _LOG_ODDS).high
-    return probabilities, factors
+
+@entry
+def compare_rows(prior: Prior, bounds: Column, successes: Column, trials: Column) -> ComparisonColumns:
+    count, no_data = len(bounds) - 1, np.zeros(1)
+    before = _score(prior, bounds, no_data, no_data).log_odds
+    probabilities, factors = np.empty((count, len(trials))), np.empty((count, len(trials)))
+    for start in range(0, len(trials), BLOCK):
+        stop = start + BLOCK
+        block = trials[start:stop]
+        after = _score(prior, bounds, successes[start:stop], block).log_odds
+        for index in range(count):
+            odds, prior_odds = after[index], _cell(before, index, 0)
+            block_probabilities, block_factors = probabilities[index, start:stop], factors[index, start:stop]
+            for row in range(len(block)):
+                log_odds = wide.get(odds, row) if block[row] >= 0 else wide.of(math.nan)
+                block_probabilities[row] = from_log_odds(log_odds.high).probability
+                block_factors[row] = wide.subtract(log_odds, prior_odds).high
+    return ComparisonColumns(probabilities, factors)

@@ -1,38 +1,73 @@
 """The usual summary of a rate, for one posterior or for many rows of counts, and a grid to draw it on."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from deciban.core.jit import Column, Table, entry
+from deciban.core.jit import Column, entry, kernel
 from deciban.core.priors import build
 from deciban.core.priors.algebra import update_into
 from deciban.core.priors.component import LOG_WEIGHT, Prior
 from deciban.core.priors.moments import moments
-from deciban.core.priors.quantile import equal_tailed, quantile
+from deciban.core.priors.quantile import Target, equal_tailed, main_outline, quantile_at, target_of
+from deciban.core.priors.rows import first_occurrences
 
 _GRID_LEVEL = 1 - 1e-13
 _GRID_SHARE_OF_BACKGROUND = 0.25
 _GRID_ENDS = (1e-300, 1 - 2**-53)
 
 
+class Estimate(NamedTuple):
+    mean: float
+    median: float
+    sd: float
+    lower: float  # The ends of the equal-tailed interval.
+    upper: float
+
+
+class EstimateColumns(NamedTuple):
+    """A row is NaN where its counts are, or where the prior rules them out."""
+
+    mean: Column
+    median: Column
+    sd: Column
+    lower: Column
+    upper: Column
+
+
+@kernel
+def _targets(level: float) -> tuple[Target, Target, Target]:
+    tail, rest = (1 - level) / 2, (1 + level) / 2
+    return target_of(tail, rest), target_of(0.5, 0.5), target_of(rest, tail)
+
+
 @entry
-def estimate(posterior: Prior, level: float) -> tuple[float, float, float, float, float]:
-    """The mean, the median, the sd and the ends of the equal-tailed interval."""
+def _estimate(posterior: Prior, low: Target, middle: Target, high: Target) -> Estimate:
     mean, _, sd = moments(posterior)
-    lower, upper = equal_tailed(posterior, level)
-    return mean, min(max(quantile(posterior, 0.5, 0.5), lower), upper), sd, lower, upper
+    top = main_outline(posterior)
+    lower = quantile_at(posterior, top, low)
+    upper = max(lower, quantile_at(posterior, top, high))
+    return Estimate(mean, min(max(quantile_at(posterior, top, middle), lower), upper), sd, lower, upper)
 
 
 @entry
-def estimate_rows(prior: Prior, successes: Column, trials: Column, level: float) -> Table:
-    """`estimate` as five columns. A row is NaN where its counts are, or where the prior rules them out."""
-    columns, posterior = np.full((5, len(trials)), math.nan), np.empty_like(prior)
+def estimate(posterior: Prior, level: float) -> Estimate:
+    return _estimate(posterior, *_targets(level))
+
+
+@entry
+def estimate_rows(prior: Prior, successes: Column, trials: Column, level: float) -> EstimateColumns:
+    columns, posterior = np.empty((5, len(trials))), np.empty(prior.shape)
+    targets, firsts = _targets(level), first_occurrences(successes, trials)
     for row in range(len(trials)):
-        if trials[row] >= 0 and update_into(posterior, prior, successes[row], trials[row]).high > -math.inf:
-            for column, value in enumerate(estimate(posterior, level)):
-                columns[column, row] = value
-    return columns
+        first, found = firsts[row], Estimate(math.nan, math.nan, math.nan, math.nan, math.nan)
+        is_new = first == row and trials[row] >= 0
+        if is_new and update_into(posterior, prior, successes[row], trials[row]).high > -math.inf:
+            found = _estimate(posterior, *targets)
+        for column, value in enumerate(found):
+            columns[column, row] = value if first == row else columns[column, first]
+    return EstimateColumns(columns[0], columns[1], columns[2], columns[3], columns[4])
 
 
 def density_grid(posterior: Prior, points: int) -> Column:

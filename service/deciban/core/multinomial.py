@@ -7,14 +7,13 @@ from itertools import accumulate
 import numpy as np
 
 from deciban.core.jit import Column, Table, entry, kernel
-from deciban.core.numerics import wide
-from deciban.core.numerics.special import log_add, log_gamma
-from deciban.core.numerics.wide import Wide
+from deciban.core.numerics import elementary, wide
+from deciban.core.numerics.special import log_gamma
+from deciban.core.numerics.wide import Wide, WideColumn
 from deciban.core.priors import build
 from deciban.core.priors.quantile import equal_tailed
 
 _DEFAULT_DECADES = 6
-_MEMO_SLOTS = 2**16
 
 
 def default_concentrations(categories: int) -> list[float]:
@@ -30,17 +29,27 @@ def _sum(values: Column) -> Wide:
     return total
 
 
-@kernel
-def _add_log_rising(logs: Table, counts: Column, shape: Wide, sign: float) -> None:
-    """Add ± log Γ(shape + count) / Γ(shape) to each row. A long batch repeats its counts, so terms are reused."""
-    slots = 1 if len(counts) < _MEMO_SLOTS // 16 else _MEMO_SLOTS
-    memo, log_start = np.zeros((slots, 3)), log_gamma(shape)  # A term, then its count.
+@entry
+def _add_log_rising(logs: WideColumn, counts: Column, shape: Wide, sign: float) -> None:
+    """Add ± log Γ(shape + count) / Γ(shape) to each number."""
+    log_start = log_gamma(shape)
     for row in range(len(counts)):
-        slot = int(counts[row]) & (slots - 1)
-        if memo[slot, 2] != counts[row]:
-            term = wide.subtract(log_gamma(wide.plus(shape, counts[row])), log_start)
-            memo[slot, 0], memo[slot, 1], memo[slot, 2] = sign * term.high, sign * term.low, counts[row]
-        logs[row, 0], logs[row, 1] = wide.add(wide.at(logs, row, 0), wide.at(memo, slot, 0))
+        term = wide.subtract(log_gamma(wide.plus(shape, counts[row])), log_start)
+        wide.put(logs, row, wide.add(wide.get(logs, row), Wide(sign * term.high, sign * term.low)))
+
+
+@kernel
+def _add_by_table(logs: WideColumn, counts: Column, largest: float, shape: Wide, sign: float) -> None:
+    """The same sum. Many small counts must repeat, so each one's term is then found once."""
+    if 2 * largest >= len(counts):
+        _add_log_rising(logs, counts, shape, sign)
+        return
+    terms, each_count = np.zeros((2, int(largest) + 1)), np.empty(int(largest) + 1)
+    for count in range(len(each_count)):
+        each_count[count] = count
+    _add_log_rising(terms, each_count, shape, sign)
+    for row in range(len(counts)):
+        wide.put(logs, row, wide.add(wide.get(logs, row), wide.get(terms, np.uint32(counts[row]))))
 
 
 @entry
@@ -51,31 +60,37 @@ def log_bayes_factors(counts: Table, expected: Column, center: Column, concentra
     A Dirichlet gives one sequence the probability B(shapes + counts) / B(shapes).
     """
     samples, parts = counts.shape[1], max(len(concentrations), 1)
-    trials, log_inverse_nulls = np.zeros(samples), np.zeros((samples, 2))
-    log_total = wide.log(_sum(expected))
+    trials, log_inverse_nulls = np.zeros(samples), np.zeros((2, samples))
+    log_total, largest = wide.log(_sum(expected)), 0.0
     for category in range(len(counts)):
         surprise = wide.subtract(log_total, wide.log(wide.of(expected[category])))
         for sample in range(samples):
-            trials[sample] += counts[category, sample]
-            total = wide.add(
-                wide.at(log_inverse_nulls, sample, 0), wide.times(surprise, counts[category, sample])
+            count = counts[category, sample]
+            trials[sample] += count
+            wide.put(
+                log_inverse_nulls,
+                sample,
+                wide.add(wide.get(log_inverse_nulls, sample), wide.times(surprise, count)),
             )
-            log_inverse_nulls[sample, 0], log_inverse_nulls[sample, 1] = total
-    factors, center_total = np.full(samples, -math.inf), _sum(center)
+    for total in trials:
+        largest = max(largest, total)
+    factors, logs, center_total = np.empty(samples), np.empty((2, samples)), _sum(center)
     for part in range(parts):
         scale = (
             wide.divide(wide.of(concentrations[part]), center_total) if len(concentrations) else wide.of(1.0)
         )
-        logs = log_inverse_nulls.copy()
-        _add_log_rising(logs, trials, wide.multiply(scale, center_total), -1.0)
+        for sample in range(samples):
+            wide.put(logs, sample, wide.get(log_inverse_nulls, sample))
+        _add_by_table(logs, trials, largest, wide.multiply(scale, center_total), -1.0)
         for category in range(len(counts)):
             if center[category] > 0:
-                _add_log_rising(logs, counts[category], wide.times(scale, center[category]), 1.0)
+                _add_by_table(logs, counts[category], largest, wide.times(scale, center[category]), 1.0)
         for sample in range(samples):
-            is_certain = logs[sample, 0] == math.inf
-            factors[sample] = (
-                math.inf if is_certain else log_add(logs[sample, 0] - math.log(parts), factors[sample])
-            )
+            factor = logs[0, sample] - math.log(parts)
+            if part > 0 and factor < math.inf:
+                lesser_share = elementary.exp(-abs(factor - factors[sample])).value
+                factor = max(factor, factors[sample]) + elementary.log1p(lesser_share).value
+            factors[sample] = factor
     return factors
 
 

@@ -14,7 +14,7 @@ from deciban.core.numerics import wide
 from deciban.core.numerics.rate import rate_of
 from deciban.core.priors.algebra import update_into
 from deciban.core.priors.component import Prior
-from deciban.core.priors.curve import log_height
+from deciban.core.priors.curve import log_powers
 
 
 @entry
@@ -23,7 +23,7 @@ def monitor(prior: Prior, successes: Column, trials: Column, null_value: float, 
 
     The log e-value is NaN where both the prior and the null rule the counts out.
     """
-    columns, posterior = np.empty((4, len(trials))), np.empty_like(prior)
+    columns, posterior = np.empty((4, len(trials))), np.empty(prior.shape)
     null, highest = rate_of(null_value), 0.0
     for look in range(len(trials)):
         likelihood = likelihood_curve(successes[look], trials[look])
@@ -31,7 +31,7 @@ def monitor(prior: Prior, successes: Column, trials: Column, null_value: float, 
             update_into(posterior, prior, successes[look], trials[look]),
             log_maximum(likelihood),
         )
-        log_e_value = wide.difference(marginal, log_height(likelihood, null)) if trials[look] > 0 else 0.0
+        log_e_value = wide.difference(marginal, log_powers(likelihood, null)) if trials[look] > 0 else 0.0
         highest = max(highest, log_e_value)
         drop = max(wide.difference(maximum, marginal), 0.0) - math.log(significance)
         lower, upper = rates_within(likelihood, maximum, drop)

@@ -10,10 +10,9 @@ import pkgutil
 from collections.abc import Callable
 from typing import Any, cast
 
-from numba.extending import intrinsic
-
 import deciban.core
-from deciban.core.jit.functions import ENTRIES, Entry, Kernel
+from deciban.core.jit.functions import ENTRIES, Entry, InlinedEntry, Kernel
+from deciban.core.jit.instructions import fused_multiply_add
 from deciban.core.jit.progress import progress, report_progress_to
 from deciban.core.jit.signatures import Column, Table
 
@@ -24,6 +23,7 @@ __all__ = [
     "entry",
     "fused_multiply_add",
     "inlined",
+    "inlined_entry",
     "kernel",
     "report_progress_to",
 ]
@@ -42,6 +42,11 @@ def entry[Function: Callable[..., Any]](function: Function) -> Function:
     return cast(Function, Entry(function))
 
 
+def inlined_entry[Function: Callable[..., Any]](function: Function) -> Function:
+    """An entry to Python, and an inlined kernel to compiled code."""
+    return cast(Function, InlinedEntry(function))
+
+
 def compile_all() -> bool:
     """Load every entry now, so that no request waits for one. Returns whether any had to be compiled."""
     for module in pkgutil.walk_packages(deciban.core.__path__, "deciban.core."):
@@ -50,12 +55,3 @@ def compile_all() -> bool:
     for function in list(ENTRIES.values()):
         function.load()
     return progress.compiled > compiled_before
-
-
-@intrinsic
-def _fused_multiply_add(_context: Any, first: Any, second: Any, addend: Any) -> Any:
-    """first × second + addend, rounded once. Numba cannot compile `math.fma`."""
-    return first(first, second, addend), lambda _context, builder, _signature, values: builder.fma(*values)
-
-
-fused_multiply_add = cast(Callable[[float, float, float], float], _fused_multiply_add)

@@ -11,10 +11,12 @@ from typing import Any
 import llvmlite.binding  # type: ignore[import-untyped]
 import numba
 import numpy as np
-from numba.core import codegen, compiler, serialize
+from numba.core import codegen, compiler, compiler_machinery, serialize, typed_passes
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.imputils import lower_constant
 from numba.core.registry import CPUDispatcher
 from numba.core.runtime import rtsys
+from numba.extending import models, register_model
 
 from deciban.core.jit.cache import CachedCode
 from deciban.core.jit.progress import progress
@@ -22,6 +24,7 @@ from deciban.core.jit.signatures import argument_types
 
 # The "numpy" error model gives infinities for a division by zero, as the formulas expect.
 _OPTIONS = {"nopython": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_BORROWED = (numba.types.Array, numba.types.BaseTuple)
 
 ENTRIES: dict[str, Entry] = {}
 
@@ -36,11 +39,34 @@ class _KernelLibrary(codegen.JITCodeLibrary):
         self._finalized = True
 
 
+@compiler_machinery.register_pass(mutates_CFG=False, analysis_only=True)
+class _BorrowArrays(compiler_machinery.AnalysisPass):
+    """A kernel that neither makes nor returns an array need not count references, which can cost more than it."""
+
+    _name = "deciban_borrow_arrays"
+
+    def __init__(self) -> None:
+        pass
+
+    def run_pass(self, state: Any) -> bool:
+        def is_counted(kind: Any) -> bool:
+            return bool(state.targetctx.data_model_manager[kind].contains_nrt_meminfo())
+
+        made = [state.return_type, *(call.return_type for call in state.calltypes.values() if call)]
+        others = [kind for kind in state.typemap.values() if not isinstance(kind, _BORROWED)]
+        if not any(map(is_counted, made + others)):
+            state.targetctx = state.targetctx.subtarget(enable_nrt=False)
+        return False
+
+
 class _KernelCompiler(compiler.Compiler):
     def define_pipelines(self) -> Any:
         self.state.library = _KernelLibrary(self.state.targetctx.codegen(), self.state.func_id.func_qualname)
         self.state.flags.no_compile = True
-        return super().define_pipelines()
+        (pipeline,) = super().define_pipelines()
+        pipeline.add_pass_after(_BorrowArrays, typed_passes.IRLegalization)
+        pipeline.finalize()
+        return [pipeline]
 
 
 class _KernelDispatcher(CPUDispatcher):
@@ -55,6 +81,14 @@ class _KernelDispatcher(CPUDispatcher):
         self.targetctx.insert_user_function(result.fndesc, result.fndesc, [result.library])
 
 
+class _FunctionType(numba.types.Dispatcher):
+    """The type alone says which function is meant. Numba's own also holds an address, which cannot be cached."""
+
+
+register_model(_FunctionType)(models.OpaqueModel)
+lower_constant(_FunctionType)(lambda context, *_: context.get_dummy_value())
+
+
 def _resolve_lazy_imports(function: Callable[..., Any]) -> None:
     """Numba reads a module's dictionary, where a lazy import is a placeholder until Python asks for it."""
     for name in function.__code__.co_names:
@@ -66,16 +100,16 @@ class Kernel:
         functools.update_wrapper(self, function)
         self._function = function
         self._options = _OPTIONS | {"no_cpython_wrapper": True, "forceinline": forceinline}
+        self._dispatchers: list[Any] = []
         self._entries: dict[tuple[Any, ...], Entry] = {}
-
-    @functools.cached_property
-    def _dispatcher(self) -> Any:
-        _resolve_lazy_imports(self._function)
-        return _KernelDispatcher(self._function, None, self._options, _KernelCompiler)
 
     @property
     def _numba_type_(self) -> Any:
-        return self._dispatcher._numba_type_
+        """One search may run inside another. Numba would take that for recursion, so it gets a second dispatcher."""
+        if all(each.is_compiling for each in self._dispatchers):
+            _resolve_lazy_imports(self._function)
+            self._dispatchers.append(_KernelDispatcher(self._function, None, self._options, _KernelCompiler))
+        return _FunctionType(next(each for each in self._dispatchers if not each.is_compiling))
 
     def __call__(self, *arguments: Any) -> Any:
         """From Python, as in a test, a kernel runs as an entry for the types that it is given."""
@@ -108,7 +142,7 @@ class Entry:
 
     @property
     def _numba_type_(self) -> Any:
-        return self.load()._numba_type_
+        return _FunctionType(self.load())
 
     def load(self) -> Any:
         """Read the machine code from the cache, or else compile it. Either brings in the entries that it calls."""
@@ -129,6 +163,16 @@ class Entry:
         return self._dispatcher
 
 
+class InlinedEntry(Entry):
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._kernel = Kernel(function, forceinline=True)
+
+    @property
+    def _numba_type_(self) -> Any:
+        return self._kernel._numba_type_
+
+
 def _conformed(argument: Any) -> Any:
     return np.require(argument, requirements="CAWE") if isinstance(argument, np.ndarray) else argument
 
@@ -140,7 +184,7 @@ def _compile(dispatcher: Any, types: tuple[Any, ...]) -> bytes:
     progress.compiled += 1
     (result,) = dispatcher.overloads.values()
     if result.library.has_dynamic_globals:
-        raise TypeError(f"{dispatcher.__name__} cannot be cached. Pass its large array as an argument.")
+        raise ValueError(f"{dispatcher.__name__} cannot be cached. Pass its large array as an argument.")
     callees = [each.name for each in result.library._final_module.functions if each.name in ENTRIES]
     return pickle.dumps((callees, serialize.dumps(result._reduce())))
 

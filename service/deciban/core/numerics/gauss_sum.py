@@ -4,11 +4,19 @@ The nodes are the zeros of a Gram (discrete Chebyshev) polynomial, found from it
 """
 
 import math
+from typing import NamedTuple
 
 from deciban.core.jit import kernel
+from deciban.core.numerics.search import Probe, find_root
 
-_MAX_STEPS = 20
-_TOLERANCE = 1e-15
+_LAST_STEP = 1e-9
+
+
+class GaussNode(NamedTuple):
+    offset: float  # From the first term.
+    weight: float
+    first_share: float  # In interpolating the first term.
+    last_share: float
 
 
 @kernel
@@ -24,19 +32,18 @@ def _polynomial(degree: int, length: float, place: float) -> tuple[float, float,
 
 
 @kernel
-def gauss_node(index: int, nodes: int, length: float) -> tuple[float, float, float, float]:
-    """A node's offset from the first term, its weight, and its shares in interpolating the first and last terms.
+def _probe(place: float, degree: int, length: float) -> Probe:
+    value, slope, _ = _polynomial(degree, length, place)
+    return Probe(value / slope > 0, -value / slope, abs(value / slope) < _LAST_STEP)
 
-    `nodes` is even, and `length` is over both 2 × nodes and nodes² / 4. The rule is symmetric.
-    """
+
+@kernel
+def gauss_node(index: int, nodes: int, length: float) -> GaussNode:
+    """`nodes` is even, and `length` is over both 2 × nodes and nodes² / 4. The rule is symmetric."""
     end = (length - 1) / length
-    place = end * math.cos(math.pi * (index + 0.75) / (nodes + 0.5))
-    value = slope = predecessor = 0.0
-    for _ in range(_MAX_STEPS):
-        value, slope, predecessor = _polynomial(nodes, length, place)
-        if abs(value / slope) < _TOLERANCE:
-            break
-        place -= value / slope
+    guess = end * math.cos(math.pi * (index + 0.75) / (nodes + 0.5))
+    place = find_root(_probe, (nodes, length), 0.0, 1.0, guess)
+    _, slope, predecessor = _polynomial(nodes, length, place)
     share = _polynomial(nodes, length, end)[0] / slope
     offset, weight = 0.5 * length * (end - place), length / (slope * predecessor)
-    return offset, weight, share / (end - place), -share / (end + place)
+    return GaussNode(offset, weight, share / (end - place), -share / (end + place))

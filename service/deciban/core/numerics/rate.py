@@ -26,12 +26,21 @@ ALWAYS = Rate(1.0, 0.0, Wide(0.0, 0.0), wide.LOG_ZERO)
 
 
 @kernel
+def _inner_rate(value: float) -> Rate:
+    log, log_complement = (
+        wide.log_of_positive(wide.of(value)),
+        wide.log_of_positive(wide.exact_sum(1.0, -value)),
+    )
+    return Rate(value, 1 - value, log, log_complement)
+
+
+@inlined
 def rate_of(value: float) -> Rate:
     if value == 0.0:
         return NEVER
     if value == 1.0:
         return ALWAYS
-    return Rate(value, 1 - value, wide.log(wide.of(value)), wide.log(wide.exact_sum(1.0, -value)))
+    return _inner_rate(value)
 
 
 @kernel
@@ -45,7 +54,7 @@ def rate_at_logit(logit: float) -> Rate:
     if odds < _SMALLEST_PRECISE:
         smaller = Rate(odds, 1.0, wide.of(-abs(logit)), wide.of(-odds))
     else:
-        smaller = rate_of(odds / (1 + odds))
+        smaller = _inner_rate(odds / (1 + odds))
     return mirrored(smaller) if logit > 0 else smaller
 
 
@@ -60,7 +69,7 @@ def bounded_logit(rate: Rate) -> float:
     return min(max(logit_of(rate).high, -LOGIT_LIMIT), LOGIT_LIMIT)
 
 
-@kernel
+@inlined
 def is_below(first: Rate, second: Rate) -> bool:
     if first.value != second.value:
         return first.value < second.value

@@ -1,12 +1,10 @@
-"""Newton's method kept inside a bracket, as a value that a compiled loop advances.
-
-SciPy's root finders cannot be called from compiled code, and Numba cannot cache a function passed as an argument.
-"""
+"""The root finder of compiled code, which cannot call SciPy's: Newton's method kept inside a bracket."""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
-from deciban.core.jit import kernel
+from deciban.core.jit import inlined, kernel
 from deciban.errors import RefusalError
 
 MAX_STEPS = 300
@@ -61,3 +59,31 @@ def advance(search: Search, is_past_root: bool, step: float) -> Search:
 def is_exhausted(search: Search) -> bool:
     """Whether the bracket is as narrow as floats allow."""
     return search.high - search.low <= _RESOLUTION * max(1.0, abs(search.point))
+
+
+class Probe(NamedTuple):
+    """What a function knows at one point. A `step` of NaN asks for bisection."""
+
+    is_past_root: bool
+    step: float
+    is_last_step: bool
+
+
+@inlined
+def find_root[*Arguments](
+    probe: Callable[[float, *Arguments], Probe],
+    arguments: tuple[*Arguments],
+    low: float,
+    high: float,
+    guess: float,
+) -> float:
+    """Where the kernel `probe(point, *arguments)` changes sides, or the bound beyond which it would."""
+    search = begin(low, high, guess)
+    for _ in range(MAX_STEPS):
+        found = probe(search.point, *arguments)
+        if found.is_last_step:
+            return min(max(search.point + found.step, search.low), search.high)
+        search = advance(search, found.is_past_root, found.step)
+        if is_exhausted(search):
+            return search.point
+    raise AccuracyError("A search ran out of steps.")

@@ -1,26 +1,30 @@
 """Special functions on the log scale."""
 
 import math
+from typing import NamedTuple
 
-from deciban.core.jit import entry, inlined, kernel
-from deciban.core.numerics import wide
+from deciban.core.jit import inlined, inlined_entry, kernel
+from deciban.core.numerics import elementary, wide
 from deciban.core.numerics.wide import Wide
 
 _HALF_LOG_TWO_PI = 0.5 * math.log(2 * math.pi)
-_STIRLING_FROM = 15.0
+_STIRLING_FROM = 8
+# B₂ₖ / (2k (2k − 1)), from the last term to the first.
+_STIRLING = (-3617 / 122400, 1 / 156, -691 / 360360, 1 / 1188, -1 / 1680, 1 / 1260, -1 / 360, 1 / 12)
 
 
 @inlined
 def log_gamma(value: Wide) -> Wide:
     """log Γ to about 1e-14 absolute, however large it is: Stirling's series (DLMF 5.11.1), summed wide."""
-    if value.high < _STIRLING_FROM:
-        return wide.of(math.lgamma(value.high))
+    log_skipped = 0.0
+    if value.high < _STIRLING_FROM:  # Γ(x) = Γ(x + 8) / (x (x + 1) … (x + 7)), with the factors in pairs.
+        ends = value.high * (value.high + 7)
+        log_skipped = elementary.log(ends * (ends + 6) * ((ends + 10) * (ends + 12)))
+        value = wide.plus(value, float(_STIRLING_FROM))
     inverse = 1 / value.high
-    square = inverse * inverse
-    late_terms = 1 / 1680 - square * (1 / 1188 - square * (691 / 360360))
-    remainder = inverse * (1 / 12 - square * (1 / 360 - square * (1 / 1260 - square * late_terms)))
-    log = wide.log(value)
-    leading = wide.multiply(value, wide.plus(log, -1.0))
+    remainder = inverse * elementary.polynomial(_STIRLING, inverse * inverse)
+    log = wide.log_of_positive(value)
+    leading = wide.plus(wide.multiply(value, wide.plus(log, -1.0)), -log_skipped)
     return wide.plus(leading, _HALF_LOG_TWO_PI - 0.5 * log.high + remainder)
 
 
@@ -46,17 +50,24 @@ def log_add(first: float, second: float) -> float:
     return max(first, second) + wide.log1p(wide.exp(-abs(first - second)))
 
 
-@entry
-def from_log_odds(log_odds: float) -> tuple[float, float, float, float]:
-    """A probability, its complement and the logs of both, each to full relative precision."""
-    ratio = wide.exp(-abs(log_odds))
-    larger, log_larger = 1 / (1 + ratio), 0.0 - wide.log1p(ratio)
+class Chance(NamedTuple):
+    probability: float
+    complement: float
+    log: float
+    log_complement: float
+
+
+@inlined_entry
+def from_log_odds(log_odds: float) -> Chance:
+    """Each part has full relative precision."""
+    ratio = elementary.exp(-abs(log_odds)).value
+    larger, log_larger = 1 / (1 + ratio), 0.0 - elementary.log1p(ratio).value
     if log_odds > 0:
-        return larger, ratio * larger, log_larger, log_larger - log_odds
-    return ratio * larger, larger, log_larger + log_odds, log_larger
+        return Chance(larger, ratio * larger, log_larger, log_larger - log_odds)
+    return Chance(ratio * larger, larger, log_larger + log_odds, log_larger)
 
 
-@kernel
+@inlined_entry
 def rough_normal_score(probability: float, complement: float) -> float:
     """The normal quantile, nearly, to start a search: Abramowitz and Stegun 26.2.23 and one Newton step."""
     tail = min(probability, complement)

@@ -11,6 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from deciban.core.jit import Table, fused_multiply_add, inlined, kernel
+from deciban.core.jit.instructions import from_bits, to_bits
+from deciban.core.numerics.elementary import exponent_of
 
 
 class Wide(NamedTuple):
@@ -18,10 +20,12 @@ class Wide(NamedTuple):
     low: float
 
 
+type WideColumn = Table  # The high parts, then the low parts.
+
 LOG_ZERO = Wide(-math.inf, 0.0)
 
 
-@kernel
+@inlined
 def of(value: float) -> Wide:
     return Wide(value, 0.0)
 
@@ -32,14 +36,24 @@ def at(table: Table, row: int, column: int) -> Wide:
     return Wide(table[row, column], table[row, column + 1])
 
 
-@kernel
+@inlined
+def get(numbers: WideColumn, index: int) -> Wide:
+    return Wide(numbers[0, index], numbers[1, index])
+
+
+@inlined
+def put(numbers: WideColumn, index: int, value: Wide) -> None:
+    numbers[0, index], numbers[1, index] = value.high, value.low
+
+
+@inlined
 def exact_sum(first: float, second: float) -> Wide:
     total = first + second
     share = total - first
     return Wide(total, (first - (total - share)) + (second - share))
 
 
-@kernel
+@inlined
 def _normalised(high: float, low: float) -> Wide:
     if not math.isfinite(high):
         return Wide(high, 0.0)
@@ -47,31 +61,31 @@ def _normalised(high: float, low: float) -> Wide:
     return Wide(total, low - (total - high))
 
 
-@kernel
+@inlined
 def add(first: Wide, second: Wide) -> Wide:
     total = exact_sum(first.high, second.high)
     return _normalised(total.high, total.low + (first.low + second.low))
 
 
-@kernel
+@inlined
 def plus(first: Wide, second: float) -> Wide:
     total = exact_sum(first.high, second)
     return _normalised(total.high, total.low + first.low)
 
 
-@kernel
+@inlined
 def subtract(first: Wide, second: Wide) -> Wide:
     return add(first, Wide(-second.high, -second.low))
 
 
-@kernel
+@inlined
 def difference(first: Wide, second: Wide) -> float:
     """first − second, rounded to a float."""
     high = first.high - second.high
     return high + (first.low - second.low)
 
 
-@kernel
+@inlined
 def multiply(first: Wide, second: Wide) -> Wide:
     """The product. Zero times infinity is zero, so that 0 × log 0 drops out of a likelihood."""
     if first.high == 0.0 or second.high == 0.0:
@@ -81,12 +95,12 @@ def multiply(first: Wide, second: Wide) -> Wide:
     return _normalised(product, error + (first.high * second.low + first.low * second.high))
 
 
-@kernel
+@inlined
 def times(first: Wide, second: float) -> Wide:
     return multiply(first, Wide(second, 0.0))
 
 
-@kernel
+@inlined
 def divide(numerator: Wide, denominator: Wide) -> Wide:
     quotient = numerator.high / denominator.high
     remainder = fused_multiply_add(-quotient, denominator.high, numerator.high)
@@ -102,22 +116,24 @@ with localcontext(prec=36):
     _LOG_TWO = _rounded(Decimal(2).ln())
     _LOG_TABLE = np.array([_rounded((1 + Decimal(step) / _LOG_STEPS).ln()) for step in range(_LOG_STEPS + 1)])
 
-_FRACTION_BITS = 52
-_EXPONENT_OF_HALF = 1022
+# A term whose log is this far under another's is beyond the last bit of their sum.
+UNSEEN_GAP = 40.0
+_MANTISSA_BITS = 2**52 - 1
+_BITS_OF_HALF = 1022 << 52
 _SMALLEST_NORMAL = 2.0**-1022
 _LOG_UNDERFLOW = -746.0
 
 
-@kernel
+@inlined
 def _split(value: float) -> tuple[float, float]:
     """`math.frexp` of a positive float, without the cost of a call."""
-    shift = 64 if value < _SMALLEST_NORMAL else 0
-    bits = np.float64(value * 2.0**64 if shift else value).view(np.int64)
-    exponent = (bits >> _FRACTION_BITS) - _EXPONENT_OF_HALF
-    return float(np.int64(bits - (exponent << _FRACTION_BITS)).view(np.float64)), float(exponent - shift)
+    is_subnormal = value < _SMALLEST_NORMAL
+    value *= 2.0**64 if is_subnormal else 1.0
+    mantissa = from_bits(to_bits(value) & _MANTISSA_BITS | _BITS_OF_HALF)
+    return mantissa, exponent_of(value) - (63.0 if is_subnormal else -1.0)
 
 
-@kernel
+@inlined
 def _log_near_one(excess: float) -> Wide:
     """log(1 + excess) for |excess| ≤ 2^-10, by its series. Three terms need their rounding errors kept."""
     square = excess * excess
@@ -136,35 +152,38 @@ def _log_near_one(excess: float) -> Wide:
 
 @kernel
 def log(value: Wide) -> Wide:
-    """The natural log. A short tabulated factor brings the mantissa next to 1 without rounding."""
-    if not 0.0 < value.high < math.inf:
-        return Wide(math.log(value.high), 0.0)
+    return log_of_positive(value) if 0.0 < value.high < math.inf else Wide(math.log(value.high), 0.0)
+
+
+@inlined
+def log_of_positive(value: Wide) -> Wide:
+    """A short tabulated factor brings the mantissa next to 1 without rounding. Loops over this are vectorised."""
     mantissa, exponent = _split(value.high)
-    step = int(_LOG_STEPS / mantissa + 0.5)
+    step = np.int32(_LOG_STEPS / mantissa + 0.5)
     fine = _log_near_one(fused_multiply_add(mantissa, step / _LOG_STEPS, -1.0))
     octaves = exponent * _LOG_TWO.high
     octaves_error = fused_multiply_add(exponent, _LOG_TWO.high, -octaves) + exponent * _LOG_TWO.low
-    row = np.uint64(step - _LOG_STEPS)
+    row = np.uint32(step - _LOG_STEPS)
     coarse = exact_sum(octaves, -_LOG_TABLE[row, 0])
     total = exact_sum(coarse.high, fine.high)
     errors = (octaves_error - _LOG_TABLE[row, 1]) + (coarse.low + value.low / value.high)
     return _normalised(total.high, (errors + total.low) + fine.low)
 
 
-@kernel
+@inlined
 def log1p(value: float) -> float:
     """As `math.log1p`, in half the time: the log of the rounded sum, corrected for its rounding."""
     total = 1 + value
     return math.log(total) + (value - (total - 1)) / total if 1e-16 < abs(value) < math.inf else value
 
 
-@kernel
+@inlined
 def exp(value: float) -> float:
     """As `math.exp`, without its slow path for a result of 0."""
     return 0.0 if value < _LOG_UNDERFLOW else math.exp(value)
 
 
-@kernel
+@inlined
 def log_add(first: Wide, second: Wide) -> Wide:
     """log(e^first + e^second)."""
     if second.high == -math.inf:
@@ -173,4 +192,4 @@ def log_add(first: Wide, second: Wide) -> Wide:
         return second
     gap = difference(first, second)
     larger = first if gap > 0 else second
-    return plus(larger, log1p(exp(-abs(gap))))
+    return larger if abs(gap) > UNSEEN_GAP else plus(larger, log1p(math.exp(-abs(gap))))

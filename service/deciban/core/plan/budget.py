@@ -3,7 +3,7 @@
 import numpy as np
 
 from deciban.core.jit import Column, kernel
-from deciban.core.priors.curve import BETA, LOGIT_NORMAL, POINT, Curve
+from deciban.core.priors.curve import BETA, POINT, Curve
 
 # One cell, which holds the work still allowed. Loops stop once it is negative, and their results are void.
 Budget = Column
@@ -13,7 +13,7 @@ _WORK_LIMIT = 1.5e6
 _CALL = 5.0
 DENSITY_COST = 0.15
 _POINT, _WHOLE_BETA, _TRUNCATED_BETA, _BETA_NEAR_BOUND = 0.35, 0.5, 1.3, 6.0
-_LOGIT_NORMAL, _LOGISTIC, _NARROW_LOGISTIC = 6.5, 9.0, 13.0
+_BELL, _NARROW_BELL = 6.5, 6.5
 _NEAR_VARIANCES = 1.0
 
 
@@ -40,7 +40,7 @@ def area_cost(curve: Curve, lower: float, upper: float) -> float:
         return _POINT
     if curve.family != BETA:
         is_narrow = curve.inverse_scale.high**2 * total > alpha * curve.beta.high
-        cost = _LOGIT_NORMAL if curve.family == LOGIT_NORMAL else _NARROW_LOGISTIC if is_narrow else _LOGISTIC
+        cost = _NARROW_BELL if is_narrow else _BELL
         # Cut off short of its peak, a curve has only one flank to integrate.
         return cost if is_narrow or lower * total <= alpha <= upper * total else cost / 2
     for bound in (lower, upper):

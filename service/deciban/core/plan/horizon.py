@@ -5,15 +5,15 @@ import math
 import numpy as np
 
 from deciban.core.jit import Column, entry, kernel
-from deciban.core.numerics import search
 from deciban.core.numerics.rate import LOGIT_LIMIT, NEVER, bounded_logit, rate_at_logit, rate_of
+from deciban.core.numerics.search import Probe, find_root
 from deciban.core.plan.budget import DENSITY_COST, Budget
 from deciban.core.priors import build, quadrature
 from deciban.core.priors.algebra import log_logit_density, log_masses
 from deciban.core.priors.component import FAMILY, Prior, read
 from deciban.core.priors.curve import POINT
 
-_LANDMARK_SPACING = 4
+_LANDMARK_SPACING = 2
 
 
 @entry
@@ -33,6 +33,11 @@ def _is_denser(own: Prior, rival: Prior, needed: float, logit: float) -> bool:
     return log_logit_density(own, rate) - log_logit_density(rival, rate) >= needed
 
 
+@kernel
+def _probe_crossing(logit: float, own: Prior, rival: Prior, needed: float, was_denser: bool) -> Probe:
+    return Probe(_is_denser(own, rival, needed, logit) != was_denser, math.nan, False)
+
+
 @entry
 def _mass_where_denser(own: Prior, rival: Prior, needed: float, logits: Column) -> float:
     """The mass of `own`, which has no points, where its log density exceeds the rival's by `needed`."""
@@ -40,12 +45,11 @@ def _mass_where_denser(own: Prior, rival: Prior, needed: float, logits: Column) 
     for index in range(1, len(logits)):
         if (index < len(logits) - 1 and _is_denser(own, rival, needed, logits[index])) == was_denser:
             continue
-        hunt = search.begin(logits[index - 1], logits[index], math.nan)
-        while not search.is_exhausted(hunt):
-            hunt = search.advance(hunt, _is_denser(own, rival, needed, hunt.point) != was_denser, math.nan)
+        arguments = (own, rival, needed, was_denser)
+        end = rate_at_logit(find_root(_probe_crossing, arguments, logits[index - 1], logits[index], math.nan))
         if was_denser:
-            mass += math.exp(log_masses(own, start, rate_at_logit(hunt.point))[1].high)
-        start, was_denser = rate_at_logit(hunt.point), not was_denser
+            mass += math.exp(log_masses(own, start, end).within.high)
+        start, was_denser = end, not was_denser
     return mass
 
 

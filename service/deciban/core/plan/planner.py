@@ -33,7 +33,7 @@ class Belief(NamedTuple):
 
 def belief(prior: Prior) -> Belief:
     possible = prior[prior[:, LOG_WEIGHT] > -math.inf]
-    return Belief(possible, np.array([moments(row[np.newaxis])[0] for row in possible]))
+    return Belief(possible, np.array([moments(row[np.newaxis]).mean for row in possible]))
 
 
 def _probability(truth: Belief, trials: int, runs: list[tuple[float, float]], budget: Budget) -> float:

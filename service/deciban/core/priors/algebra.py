@@ -1,6 +1,7 @@
 """What any prior can do: learn from counts, and weigh an interval. A posterior is another prior."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,6 +13,21 @@ from deciban.core.numerics.wide import Wide
 from deciban.core.priors import component
 from deciban.core.priors.component import Component, Prior, log_weight_of, read, set_log_weight, write
 from deciban.core.priors.curve import tilted
+from deciban.core.priors.tails import Split
+
+
+class Update(NamedTuple):
+    posterior: Prior
+    log_marginal: float  # With its binomial coefficient.
+
+
+class Tails(NamedTuple):
+    """The probabilities strictly below and strictly above a rate."""
+
+    below: float
+    above: float
+    log_below: float
+    log_above: float
 
 
 @inlined
@@ -54,15 +70,15 @@ def update_into(posterior: Prior, prior: Prior, successes: float, trials: float)
 
 
 @inlined
-def log_masses(prior: Prior, lower: Rate, upper: Rate) -> tuple[Wide, Wide, Wide]:
+def log_masses(prior: Prior, lower: Rate, upper: Rate) -> Split:
     """The log probabilities below, within and above a closed interval."""
     below = within = above = wide.LOG_ZERO
     for row in range(len(prior)):
         parts = component.log_masses(read(prior, row), lower, upper)
-        below = wide.log_add(parts[0], below)
-        within = wide.log_add(parts[1], within)
-        above = wide.log_add(parts[2], above)
-    return below, within, above
+        below = wide.log_add(parts.below, below)
+        within = wide.log_add(parts.within, within)
+        above = wide.log_add(parts.above, above)
+    return Split(below, within, above)
 
 
 @kernel
@@ -75,11 +91,10 @@ def log_logit_density(prior: Prior, rate: Rate) -> float:
 
 
 @entry
-def update(prior: Prior, successes: float, trials: float) -> tuple[Prior, float]:
-    """The posterior, and the log marginal likelihood with its binomial coefficient."""
-    posterior = np.empty_like(prior)
+def update(prior: Prior, successes: float, trials: float) -> Update:
+    posterior = np.empty(prior.shape)
     log_sequence = update_into(posterior, prior, successes, trials)
-    return posterior, min(wide.add(log_sequence, log_choose(successes, trials)).high, 0.0)
+    return Update(posterior, min(wide.add(log_sequence, log_choose(successes, trials)).high, 0.0))
 
 
 @entry
@@ -87,18 +102,17 @@ def log_predictive(prior: Prior, successes: Column, trials: float) -> Column:
     """The log probability of each of several counts of successes."""
     logs = np.empty(len(successes))
     for index in range(len(successes)):
-        logs[index] = update(prior, successes[index], trials)[1]
+        logs[index] = update(prior, successes[index], trials).log_marginal
     return logs
 
 
 @entry
-def tails(prior: Prior, value: float) -> tuple[float, float, float, float]:
-    """The probabilities strictly below and strictly above a rate, then their logs."""
+def tails(prior: Prior, value: float) -> Tails:
     rate = rate_of(value)
     below, at, above = log_masses(prior, rate, rate)
     lower = from_log_odds(wide.difference(below, wide.log_add(at, above)))
     upper = from_log_odds(wide.difference(above, wide.log_add(at, below)))
-    return lower[0], upper[0], lower[2], upper[2]
+    return Tails(lower.probability, upper.probability, lower.log, upper.log)
 
 
 @entry

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from deciban.core.jit import Column, entry
+from deciban.core.jit import Column, entry, kernel
 from deciban.core.numerics import wide
 from deciban.core.numerics.rate import logit_of, rate_of
 from deciban.core.priors.algebra import normalise
+from deciban.core.priors.bell import NO_BELL, Bell
 from deciban.core.priors.component import (
     ALPHA_SHAPE,
     BETA_SHAPE,
@@ -24,22 +25,35 @@ from deciban.core.priors.component import (
     set_log_weight,
     write,
 )
-from deciban.core.priors.curve import BETA, LOGISTIC, LOGIT_NORMAL, POINT, Curve
+from deciban.core.priors.curve import BELL, BETA, POINT, Curve, beta_curve
+
+
+@kernel
+def _single(curve: Curve, lower: float, upper: float) -> Prior:
+    prior = np.empty((1, COLUMNS))
+    write(prior, 0, Component(curve, lower, upper, log_area(curve, lower, upper), wide.of(0.0)))
+    return prior
 
 
 @entry
-def _single(family: int, first: float, second: float, lower: float, upper: float) -> Prior:
-    """`first` and `second` are the shapes of a Beta, or the center and scale of a bell."""
+def point(value: float) -> Prior:
     zero = wide.of(0.0)
-    if family <= BETA:
-        curve = Curve(family, wide.of(first), wide.of(second), zero, zero)
-    else:
-        curve = Curve(
-            family, zero, zero, logit_of(rate_of(first)), wide.divide(wide.of(1.0), wide.of(second))
-        )
-    prior = np.empty((1, COLUMNS))
-    write(prior, 0, Component(curve, lower, upper, log_area(curve, lower, upper), zero))
-    return prior
+    return _single(Curve(POINT, zero, zero, zero, zero, NO_BELL), value, value)
+
+
+@entry
+def _beta(alpha: float, beta: float, lower: float, upper: float) -> Prior:
+    return _single(beta_curve(wide.of(alpha), wide.of(beta)), lower, upper)
+
+
+@entry
+def bell(
+    center: float, scale: float, normal: float, left: float, right: float, lower: float, upper: float
+) -> Prior:
+    """A logit-scale prior. `Bell` explains the three weights."""
+    zero, inverse_scale = wide.of(0.0), wide.divide(wide.of(1.0), wide.of(scale))
+    curve = Curve(BELL, zero, zero, logit_of(rate_of(center)), inverse_scale, Bell(normal, left, right))
+    return _single(curve, lower, upper)
 
 
 @entry
@@ -49,20 +63,16 @@ def _reweigh(prior: Prior, factors: Column) -> None:
     normalise(prior)
 
 
-def point(value: float) -> Prior:
-    return _single(POINT, 0.0, 0.0, value, value)
-
-
 def beta(alpha: float, beta: float, lower: float = 0.0, upper: float = 1.0) -> Prior:
-    return _single(BETA, alpha, beta, lower, upper)
+    return _beta(alpha, beta, lower, upper)
 
 
 def logistic(center: float, scale: float, lower: float = 0.0, upper: float = 1.0) -> Prior:
-    return _single(LOGISTIC, center, scale, lower, upper)
+    return bell(center, scale, 0.0, 1.0, 1.0, lower, upper)
 
 
 def logit_normal(center: float, scale: float, lower: float = 0.0, upper: float = 1.0) -> Prior:
-    return _single(LOGIT_NORMAL, center, scale, lower, upper)
+    return bell(center, scale, 1.0, 0.0, 0.0, lower, upper)
 
 
 def mixture(priors: Sequence[Prior], weights: Sequence[float]) -> Prior:
@@ -74,7 +84,7 @@ def mixture(priors: Sequence[Prior], weights: Sequence[float]) -> Prior:
     return mixed
 
 
-def faint(prior: Prior, log_weight: float) -> Prior:
+def with_log_weight(prior: Prior, log_weight: float) -> Prior:
     """A single component, to enter a mixture with a weight too small for a float."""
     scaled = prior.copy()
     scaled[0, LOG_WEIGHT] = log_weight

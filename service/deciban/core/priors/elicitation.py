@@ -1,73 +1,102 @@
-"""The Beta that has two given quantiles."""
+"""The Beta that has two given quantiles: one search for its mean, inside one for its size."""
 
 import math
+from typing import NamedTuple
 
 from deciban.core.jit import entry, kernel
-from deciban.core.numerics import search, wide
+from deciban.core.numerics import wide
 from deciban.core.numerics.rate import Rate, logit_of, rate_of
-from deciban.core.numerics.special import rough_normal_score
+from deciban.core.numerics.search import Probe, find_root
+from deciban.core.numerics.special import from_log_odds, rough_normal_score
 from deciban.core.priors import component
+from deciban.core.priors.component import Component
 from deciban.core.priors.curve import beta_curve
 
-_LOG_SHAPE_RANGE = (-25.0, 45.0)
-_TOLERANCE = 1e-14
+_LOG_SIZE_RANGE = (-25.0, 45.0)
+_MEAN_LOGIT_WITHIN = 80.0
+# Slopes come from a second evaluation this share of a width away.
+_NUDGE = 1e-5
+_LAST_MISS = 1e-8
 _CHECK_TOLERANCE = 1e-6
 
 
-@kernel
-def _miss(log_alpha: float, log_beta: float, rate: Rate, probability: float) -> float:
-    """How far the log odds of lying below `rate` exceed those of `probability`."""
-    curve = beta_curve(wide.of(math.exp(log_alpha)), wide.of(math.exp(log_beta)))
-    part = component.Component(curve, 0.0, 1.0, component.log_area(curve, 0.0, 1.0), wide.of(0.0))
-    below, _, above = component.log_masses(part, rate, rate)
-    return wide.difference(below, above) - (math.log(probability) - math.log1p(-probability))
+class Shapes(NamedTuple):
+    alpha: float
+    beta: float
+
+
+class _Belief(NamedTuple):
+    rate: Rate
+    log_odds: float  # Of lying below the rate.
+    score: float
 
 
 @kernel
-def _secant(hunt: search.Search, miss: float, last: tuple[float, float], first_step: float) -> float:
-    return (
-        -math.copysign(first_step, miss)
-        if math.isnan(last[0])
-        else miss * (hunt.point - last[0]) / (last[1] - miss)
-    )
+def _belief(probability: float, value: float) -> _Belief:
+    log_odds = math.log(probability) - math.log1p(-probability)
+    return _Belief(rate_of(value), log_odds, rough_normal_score(probability, 1 - probability))
 
 
 @kernel
-def _matching_log_beta(log_alpha: float, rate: Rate, probability: float) -> float:
-    """The mass below a rate grows with beta, so one beta puts the first quantile in place."""
-    hunt = search.begin(-80.0, 80.0, log_alpha - logit_of(rate).high)
-    last = (math.nan, math.nan)
-    for _ in range(search.MAX_STEPS):
-        miss = _miss(log_alpha, hunt.point, rate, probability)
-        step = _secant(hunt, miss, last, min(1.0, math.exp(-0.5 * min(log_alpha, hunt.point))))
-        if abs(miss) < _TOLERANCE or search.is_exhausted(hunt):
-            break
-        last = (hunt.point, miss)
-        hunt = search.advance(hunt, miss > 0, step)
-    return hunt.point
+def _shapes(mean_logit: float, size: float) -> Shapes:
+    """The size is alpha × beta / (alpha + beta): the curvature at the peak."""
+    mean = from_log_odds(mean_logit)
+    return Shapes(size / mean.complement, size / mean.probability)
+
+
+@entry
+def _miss(mean_logit: float, size: float, belief: _Belief) -> float:
+    """How far the log odds of lying below the belief's rate exceed those believed."""
+    alpha, beta = _shapes(mean_logit, size)
+    curve = beta_curve(wide.of(alpha), wide.of(beta))
+    part = Component(curve, 0.0, 1.0, component.log_area(curve, 0.0, 1.0), wide.of(0.0))
+    below, _, above = component.log_masses(part, belief.rate, belief.rate)
+    return wide.difference(below, above) - belief.log_odds
+
+
+@kernel
+def _noise(mean_logit: float, size: float) -> float:
+    """What rounding the mean can do to a miss."""
+    return 1e-15 * math.sqrt(size) * (1 + abs(mean_logit))
+
+
+@kernel
+def _probe_mean(mean_logit: float, size: float, low: _Belief) -> Probe:
+    noise = _noise(mean_logit, size)
+    miss, nudge = _miss(mean_logit, size, low), (_NUDGE + 1e3 * noise) / math.sqrt(1 + size)
+    step = miss * nudge / (miss - _miss(mean_logit + nudge, size, low))
+    return Probe(miss < 0, step, abs(miss) < _LAST_MISS + noise and math.isfinite(step))
+
+
+@entry
+def _matching_mean(size: float, low: _Belief) -> float:
+    """The logit of the mean that puts the low quantile in place."""
+    guess = logit_of(low.rate).high - low.score / math.sqrt(1 + size)
+    return find_root(_probe_mean, (size, low), -_MEAN_LOGIT_WITHIN, _MEAN_LOGIT_WITHIN, guess)
+
+
+@kernel
+def _probe_size(log_size: float, low: _Belief, high: _Belief) -> Probe:
+    """With the low quantile held, a larger size is narrower."""
+    size = math.exp(log_size)
+    mean_logit = _matching_mean(size, low)
+    noise = _noise(mean_logit, size)
+    miss, nudge = _miss(mean_logit, size, high), _NUDGE + 1e3 * noise
+    larger = size * math.exp(nudge)
+    step = miss * nudge / (miss - _miss(_matching_mean(larger, low), larger, high))
+    return Probe(miss > 0, step, abs(miss) < _LAST_MISS + noise and abs(step) < 1e-3)
 
 
 @entry
 def beta_shapes(
-    low_probability: float, low: float, high_probability: float, high: float
-) -> tuple[float, float]:
-    """Both shapes, or NaNs if none in range fit. With the low quantile held, a larger alpha is narrower."""
-    low_rate, high_rate = rate_of(low), rate_of(high)
-    scores = rough_normal_score(high_probability, 1 - high_probability)
-    scores -= rough_normal_score(low_probability, 1 - low_probability)
-    width = wide.difference(logit_of(high_rate), logit_of(low_rate)) / scores
-    hunt = search.begin(
-        _LOG_SHAPE_RANGE[0], _LOG_SHAPE_RANGE[1], -math.log(width * width * (1 - 0.5 * (low + high)))
-    )
-    last, log_beta, miss = (math.nan, math.nan), math.nan, math.nan
-    for _ in range(search.MAX_STEPS):
-        log_beta = _matching_log_beta(hunt.point, low_rate, low_probability)
-        miss = _miss(hunt.point, log_beta, high_rate, high_probability)
-        if abs(miss) < 10 * _TOLERANCE or search.is_exhausted(hunt):
-            break
-        step = _secant(hunt, miss, last, 0.3)
-        last = (hunt.point, miss)
-        hunt = search.advance(hunt, miss > 0, step)
-    if not max(abs(miss), abs(_miss(hunt.point, log_beta, low_rate, low_probability))) < _CHECK_TOLERANCE:
-        return math.nan, math.nan
-    return math.exp(hunt.point), math.exp(log_beta)
+    low_probability: float, low_value: float, high_probability: float, high_value: float
+) -> Shapes:
+    """NaNs if no shapes in range fit."""
+    low, high = _belief(low_probability, low_value), _belief(high_probability, high_value)
+    width = wide.difference(logit_of(high.rate), logit_of(low.rate)) / (high.score - low.score)
+    smallest, largest = _LOG_SIZE_RANGE
+    size = math.exp(find_root(_probe_size, (low, high), smallest, largest, -2 * math.log(width)))
+    mean_logit = _matching_mean(size, low)
+    if abs(_miss(mean_logit, size, low)) < _CHECK_TOLERANCE > abs(_miss(mean_logit, size, high)):
+        return _shapes(mean_logit, size)
+    return Shapes(math.nan, math.nan)

@@ -1,11 +1,12 @@
 """The mean and standard deviation of the rate."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from deciban.core.jit import Column, entry, kernel
-from deciban.core.numerics import wide
+from deciban.core.numerics import elementary, wide
 from deciban.core.numerics.rate import rate_of
 from deciban.core.numerics.wide import Wide
 from deciban.core.priors import quadrature
@@ -13,10 +14,18 @@ from deciban.core.priors.algebra import heaviest_row, log_total_weight
 from deciban.core.priors.component import Component, Prior, is_whole_beta, log_area, log_weight_of, read
 from deciban.core.priors.curve import POINT, tilted
 
-# Under this ratio of sd to mean, E[x²] − E[x]² would cancel too many digits.
-_NARROW = 0.1
+# A curve that ends within this many logits is followed by its nodes even when weighted by the squared rate.
+_SHORT_FLANK = 4.0
 # Over this sd, the tails that the nodes leave out are too light to move the moments.
-_LARGE_SD = 0.02
+_LARGE_SD = 0.03
+
+
+class Moments(NamedTuple):
+    """They are NaN for a mixture whose components are all ruled out."""
+
+    mean: float
+    complement: float  # 1 − mean.
+    sd: float
 
 
 @kernel
@@ -38,17 +47,19 @@ def _broad_moments(part: Component) -> tuple[Wide, float]:
     return mean, math.exp(0.5 * log_square) * math.sqrt(-math.expm1(2 * log_mean - log_square))
 
 
-@kernel
+@entry
 def _curve_moments(part: Component) -> tuple[Wide, float]:
     anchor, shifts, masses = quadrature.nodes(part.curve, rate_of(part.lower), rate_of(part.upper))
     is_low = anchor.value <= anchor.complement
     smaller, larger = min(anchor.value, anchor.complement), max(anchor.value, anchor.complement)
+    direction, flank = 1.0 if is_low else -1.0, 0.0
+    for offset in shifts:
+        flank = max(flank, direction * offset)
     for index in range(len(shifts)):  # From a logit offset to the relative change in the smaller side.
-        growth = math.expm1(shifts[index] if is_low else -shifts[index])
+        growth = elementary.exp(direction * shifts[index]).minus_one
         shifts[index] = larger * growth / (1 + smaller * growth)
     shift, spread = quadrature.mean_and_sd(shifts, masses)
-    is_narrow = spread < _NARROW * (1 + shift) and abs(shift) < 0.5
-    if not (is_narrow or _LARGE_SD < smaller * spread < 1):
+    if not ((flank < _SHORT_FLANK and shift > -0.5) or _LARGE_SD < smaller * spread < 1):
         return _broad_moments(part)
     mean = wide.exact_sum(smaller, smaller * shift)
     return mean if is_low else wide.subtract(wide.of(1.0), mean), smaller * spread
@@ -96,10 +107,9 @@ def _moments(prior: Prior) -> tuple[Wide, float]:
 
 
 @entry
-def moments(prior: Prior) -> tuple[float, float, float]:
-    """The mean, 1 − mean and the sd. They are NaN for a mixture whose components are all ruled out."""
+def moments(prior: Prior) -> Moments:
     mean, sd = _moments(prior)
-    return mean.high, wide.difference(wide.of(1.0), mean), sd
+    return Moments(mean.high, wide.difference(wide.of(1.0), mean), sd)
 
 
 @entry

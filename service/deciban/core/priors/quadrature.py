@@ -10,29 +10,24 @@ from typing import NamedTuple
 import numpy as np
 
 from deciban.core.jit import Column, entry, inlined, kernel
-from deciban.core.numerics import wide
+from deciban.core.numerics import elementary, wide
 from deciban.core.numerics.rate import Rate, clip, is_below, logit_of, rate_at_logit
-from deciban.core.numerics.special import log_add
+from deciban.core.numerics.search import AccuracyError
+from deciban.core.numerics.special import from_log_odds
 from deciban.core.numerics.wide import Wide
-from deciban.core.priors.curve import (
-    Curve,
-    has_bell,
-    log_bell,
-    log_height,
-    peak,
-    power_slope,
-    slope_and_curvature,
-)
+from deciban.core.priors import bell, powers
+from deciban.core.priors.curve import Curve, derivatives, has_bell, log_height, peak_logit, score_at
+from deciban.core.priors.powers import Pivot
 
-_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(16)
-_MAX_PANELS = 300
+_ORDER = 24
+_NODES, _WEIGHTS = map(np.ascontiguousarray, np.polynomial.legendre.leggauss(_ORDER))
+_MAX_PANELS = 100
 # A log-concave curve has under e^-depth of its mass beyond the point where it has fallen by that depth.
-_NEGLIGIBLE_DEPTH = 36.0
-_PANEL_FALL = 12.0
+_NEGLIGIBLE_DEPTH = 32.0
+# One panel can follow a curve down a whole flank. It aims a little past that, and may overshoot this far.
+_AIMED_DEPTH, _PANEL_FALL = 35.0, 46.0
 # The logistic function has poles π off the real axis, which bounds a panel near them.
-_PANEL_NEAR_POLE = 3.0
-_SERIES_WITHIN = 0.5
-_SERIES = np.array([1 / math.factorial(power) for power in range(15, 1, -1)])
+_PANEL_NEAR_POLE = 5.0
 
 
 class Anchored(NamedTuple):
@@ -41,120 +36,149 @@ class Anchored(NamedTuple):
     curve: Curve
     rate: Rate
     logit: Wide
-    power_slope: Wide
-    log_bell: Wide
+    slope: float
+    curvature: float
+    data_pivot: Pivot
+    bell_pivot: Pivot
 
 
-@kernel
-def anchored(curve: Curve, rate: Rate) -> Anchored:
-    logit = logit_of(rate)
-    bell = log_bell(curve, logit) if has_bell(curve) else wide.of(0.0)
-    return Anchored(curve, rate, logit, power_slope(curve, rate), bell)
-
-
-@inlined
-def _exp_beyond_tangent(value: float) -> float:
-    """e^value − 1 − value, for a small value."""
-    square, odd, even = value * value, 0.0, 0.0  # Two short chains run faster than one long one.
-    for index in range(0, len(_SERIES), 2):
-        odd, even = odd * square + _SERIES[index], even * square + _SERIES[index + 1]
-    return float(square * (even + value * odd))
-
-
-@inlined
-def _bend(rate: Rate, offset: float) -> float:
-    """log((1 − x) e^(−xu) + x e^((1 − x)u)): how far one trial's log likelihood falls below its tangent."""
-    down, up = -rate.value * offset, rate.complement * offset
-    if abs(offset) > _SERIES_WITHIN:
-        return log_add(rate.log_complement.high + down, rate.log.high + up)
-    return wide.log1p(rate.complement * _exp_beyond_tangent(down) + rate.value * _exp_beyond_tangent(up))
-
-
-@inlined
-def rise(anchor: Anchored, offset: float) -> float:
-    """The change in the log curve from the anchor to a logit `offset` away, free of cancellation."""
-    curve = anchor.curve
-    fall = (curve.alpha.high + curve.beta.high) * _bend(anchor.rate, offset)
-    if not has_bell(curve):
-        return anchor.power_slope.high * offset - fall
-    bell_change = wide.subtract(log_bell(curve, wide.plus(anchor.logit, offset)), anchor.log_bell)
-    return wide.add(wide.times(anchor.power_slope, offset), bell_change).high - fall
-
-
-@kernel
-def _widest_panel(curve: Curve, logit: float) -> float:
-    """Panels shrink towards the places where the curve bends: the data's range, and the bell's center."""
-    beyond_data = abs(logit) - wide.log1p(curve.alpha.high + curve.beta.high)
-    widest = _PANEL_NEAR_POLE + 0.5 * max(beyond_data, 0.0)
-    if has_bell(curve):
-        return min(widest, _PANEL_NEAR_POLE / curve.inverse_scale.high + 0.5 * abs(logit - curve.center.high))
-    return widest
+class Nodes(NamedTuple):
+    anchor: Rate
+    offsets: Column  # Logits, from the anchor's.
+    masses: Column  # In units of the anchor's height.
 
 
 @entry
-def _march(anchor: Anchored, end: Rate, edges: Column, count: int) -> int:
-    """Append the panels from the anchor towards `end` as pairs of offsets. Returns the new length."""
-    reach = wide.difference(logit_of(end), anchor.logit)
-    slope, curvature = slope_and_curvature(anchor.curve, anchor.rate)
-    width = 1 / (abs(slope) / (0.9 * _PANEL_FALL) + math.sqrt(curvature / (1.7 * _PANEL_FALL)))
-    start, depth = 0.0, 0.0
-    while start != reach and depth < _NEGLIGIBLE_DEPTH and count < len(edges):
-        width = min(width, _widest_panel(anchor.curve, anchor.logit.high + start))
-        stop = reach if width >= abs(reach - start) else start + math.copysign(width, reach)
+def anchored(curve: Curve, rate: Rate) -> Anchored:
+    logit, found = logit_of(rate), derivatives(curve, rate)
+    data_pivot = bell_pivot = powers.pivot(
+        rate.value, rate.complement, rate.log.high, rate.log_complement.high
+    )
+    if bell.has_logistic_part(curve.bell):
+        bell_pivot = powers.pivot(*from_log_odds(score_at(curve, logit).high))
+    return Anchored(curve, rate, logit, found.slope.high, found.curvature, data_pivot, bell_pivot)
+
+
+@inlined
+def _data_fall(anchor: Anchored, offset: float) -> float:
+    return (anchor.curve.alpha.high + anchor.curve.beta.high) * powers.bend(anchor.data_pivot, offset)
+
+
+@inlined
+def _bell_fall(anchor: Anchored, offset: float) -> float:
+    return bell.bend(anchor.curve.bell, anchor.bell_pivot, offset * anchor.curve.inverse_scale.high)
+
+
+@kernel
+def rise(anchor: Anchored, offset: float) -> float:
+    """The change in the log curve from the anchor to a logit `offset` away, free of cancellation."""
+    return anchor.slope * offset - _data_fall(anchor, offset) - _bell_fall(anchor, offset)
+
+
+@inlined
+def _room(place: float, direction: float, half_range: float) -> float:
+    """The widest panel, given that the curve bends within `half_range` of 0. Leaving that range is the safer way."""
+    return _PANEL_NEAR_POLE + (3.0 if place * direction > 0 else 0.5) * max(abs(place) - half_range, 0.0)
+
+
+@kernel
+def _march(anchor: Anchored, reach: float, edges: Column, count: int) -> int:
+    """Append the panels from the anchor towards the offset `reach`, as pairs. Returns the new length."""
+    curve, slope, start, depth = anchor.curve, abs(anchor.slope), 0.0, 0.0
+    data_range = math.log(1 + curve.alpha.high + curve.beta.high)
+    width = 2 * _AIMED_DEPTH / (slope + math.sqrt(slope * slope + 2 * _AIMED_DEPTH * anchor.curvature))
+    may_stretch = True
+    while start != reach and depth < _NEGLIGIBLE_DEPTH:
+        if count == len(edges):
+            raise AccuracyError("The quadrature ran out of panels.")
+        logit = anchor.logit.high + start
+        widest = min(_room(logit, reach, data_range), abs(reach - start))
+        if has_bell(curve):
+            stretch = curve.inverse_scale.high
+            widest = min(widest, _room((logit - curve.center.high) * stretch, reach, 0.0) / stretch)
+        width = min(width, widest)
+        stop = reach if width == abs(reach - start) else start + math.copysign(width, reach)
         next_depth = -rise(anchor, stop)
+        shortfall = (_AIMED_DEPTH - depth) / (next_depth - depth)
         if next_depth > _PANEL_FALL + 4 * max(depth, 0.0):  # Deeper panels matter less, and may fall further.
-            width = 0.6 * abs(stop - start)
-            continue
-        edges[count], edges[count + 1] = start, stop
-        count += 2
-        start, depth, width = stop, next_depth, 2.3 * width
-    if start != reach and depth < _NEGLIGIBLE_DEPTH:
-        raise ArithmeticError("The quadrature ran out of panels.")
+            width, may_stretch = width * min(max(shortfall**0.3, 0.5), 0.9), False
+        elif may_stretch and next_depth < _NEGLIGIBLE_DEPTH and width < widest and shortfall > 1:
+            width, may_stretch = width * shortfall, False
+        else:
+            edges[count], edges[count + 1] = start, stop
+            count += 2
+            start, depth, width, may_stretch = stop, next_depth, 4 * width, True
     return count
+
+
+@entry
+def nodes_from(anchor: Anchored, lower: Rate, upper: Rate) -> Nodes:
+    """The anchor is the curve's highest point between the two rates."""
+    edges, count = np.empty(2 * _MAX_PANELS), 0
+    for end in (lower, upper):
+        count = _march(anchor, wide.difference(logit_of(end), anchor.logit), edges, count)
+    offsets, masses = np.empty(count // 2 * _ORDER), np.empty(count // 2 * _ORDER)
+    for panel in range(count // 2):
+        start, half_width = edges[2 * panel], 0.5 * (edges[2 * panel + 1] - edges[2 * panel])
+        for node in range(_ORDER):
+            offsets[np.uint64(panel * _ORDER + node)] = start + half_width * (1 + _NODES[node])
+    # This is `rise` in three short loops, whose turns the CPU overlaps far better than those of one long loop.
+    for index in range(len(offsets)):
+        masses[index] = anchor.slope * offsets[index] - _data_fall(anchor, offsets[index])
+    if has_bell(anchor.curve):
+        for index in range(len(offsets)):
+            masses[index] -= _bell_fall(anchor, offsets[index])
+    for panel in range(count // 2):
+        half_width = 0.5 * abs(edges[2 * panel + 1] - edges[2 * panel])
+        for node in range(_ORDER):
+            place = np.uint64(panel * _ORDER + node)
+            masses[place] = half_width * _WEIGHTS[node] * elementary.exp(masses[place]).value
+    return Nodes(anchor.rate, offsets, masses)
 
 
 @kernel
 def _highest_rate(curve: Curve, lower: Rate, upper: Rate) -> Rate:
-    if lower.log.high > -math.inf and slope_and_curvature(curve, lower)[0] <= 0:
+    if lower.log.high > -math.inf and derivatives(curve, lower).slope.high <= 0:
         return lower
-    if upper.log_complement.high > -math.inf and slope_and_curvature(curve, upper)[0] >= 0:
+    if upper.log_complement.high > -math.inf and derivatives(curve, upper).slope.high >= 0:
         return upper
-    return clip(rate_at_logit(peak(curve)[0]), lower, upper)
+    return clip(rate_at_logit(peak_logit(curve)), lower, upper)
 
 
 @entry
-def nodes(curve: Curve, lower: Rate, upper: Rate) -> tuple[Rate, Column, Column]:
-    """The anchor, the nodes as logit offsets from it, and their masses in units of its height."""
-    anchor = anchored(curve, _highest_rate(curve, lower, upper))
-    edges = np.empty(2 * _MAX_PANELS)
-    panels = _march(anchor, upper, edges, _march(anchor, lower, edges, 0)) // 2
-    offsets, masses = np.empty(panels * len(_NODES)), np.empty(panels * len(_NODES))
-    for panel in range(panels):
-        half_width = 0.5 * (edges[2 * panel + 1] - edges[2 * panel])
-        for node in range(len(_NODES)):
-            index = panel * len(_NODES) + node
-            offsets[index] = edges[2 * panel] + half_width * (1 + _NODES[node])
-            masses[index] = abs(half_width) * _WEIGHTS[node] * math.exp(rise(anchor, offsets[index]))
-    return anchor.rate, offsets, masses
+def nodes(curve: Curve, lower: Rate, upper: Rate) -> Nodes:
+    return nodes_from(anchored(curve, _highest_rate(curve, lower, upper)), lower, upper)
+
+
+@inlined
+def _total(masses: Column) -> float:
+    first = second = third = fourth = 0.0  # Separate sums need not wait for each other.
+    for index in range(0, len(masses), 4):
+        first, second = first + masses[index], second + masses[index + 1]
+        third, fourth = third + masses[index + 2], fourth + masses[index + 3]
+    return (first + second) + (third + fourth)
+
+
+@entry
+def outer_area(curve: Curve, start: Rate, rate: Rate, end: Rate) -> tuple[bool, float]:
+    """Whether the curve falls from `rate` towards `start`, and its area on the falling side over its height."""
+    anchor = anchored(curve, rate)
+    return anchor.slope >= 0, _total(nodes_from(anchor, rate, start if anchor.slope >= 0 else end).masses)
 
 
 @entry
 def log_area(curve: Curve, lower: Rate, upper: Rate) -> Wide:
     if not is_below(lower, upper):
         return wide.LOG_ZERO
-    anchor, _, masses = nodes(curve, lower, upper)
-    total = 0.0
-    for mass in masses:
-        total += mass
-    return wide.plus(log_height(curve, anchor), math.log(total))
+    found = nodes(curve, lower, upper)
+    return wide.plus(log_height(curve, found.anchor), math.log(_total(found.masses)))
 
 
 @kernel
 def mean_and_sd(values: Column, masses: Column) -> tuple[float, float]:
     """The moments of a function given at the nodes."""
-    total, mean, variance = 0.0, 0.0, 0.0
+    total, mean, variance = _total(masses), 0.0, 0.0
     for index in range(len(values)):
-        total += masses[index]
         mean += masses[index] * values[index]
     mean /= total
     for index in range(len(values)):

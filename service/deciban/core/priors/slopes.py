@@ -5,22 +5,33 @@ from typing import NamedTuple
 
 import numpy as np
 
-from deciban.core.jit import Table, entry, kernel
-from deciban.core.numerics import search, wide
+from deciban.core.jit import Table, entry, inlined, kernel
+from deciban.core.numerics import wide
 from deciban.core.numerics.rate import Rate, bounded_logit, rate_at_logit, rate_of
+from deciban.core.numerics.search import AccuracyError, Probe, find_root
 from deciban.core.numerics.special import log_add
 from deciban.core.priors.component import LOWER, UPPER, Prior, log_scale, read
 from deciban.core.priors.curve import has_bell, log_height, peak, slope_and_curvature, tilted
 
-# The columns of a table of slopes. Each pair is the left end, then the right.
-LOGITS, RATES, HEIGHTS, SPAN = 0, 2, 4, 6
-_COLUMNS = 8
+# For each slope, its left and its right `End`.
+type Slopes = np.ndarray[tuple[int, int, int], np.dtype[np.float64]]
+# The rates between two neighbouring bounds of components.
+type Span = tuple[float, float]
+
+LEFT, RIGHT = 0, 1
 
 _LEVEL_SLOPE = 1e-13
 _NEAR_WIDTHS = 16.0
 
 
-class Terrain(NamedTuple):
+class End(NamedTuple):
+    logit: float
+    rate: float
+    height: float  # The log density.
+    bound: float  # The end of the slope's span, on the same side.
+
+
+class LogDensity(NamedTuple):
     """The log density of the rate, its derivative on the logit scale, and minus its second derivative."""
 
     height: float
@@ -28,11 +39,20 @@ class Terrain(NamedTuple):
     curvature: float
 
 
+@inlined
+def end_of(slopes: Slopes, row: int, side: int) -> End:
+    return End(slopes[row, side, 0], slopes[row, side, 1], slopes[row, side, 2], slopes[row, side, 3])
+
+
+@inlined
+def span_of(slopes: Slopes, row: int) -> Span:
+    return end_of(slopes, row, LEFT).bound, end_of(slopes, row, RIGHT).bound
+
+
 @entry
-def terrain(prior: Prior, span: tuple[float, float], rate: Rate) -> Terrain:
+def log_density(prior: Prior, span: Span, rate: Rate) -> LogDensity:
     """Only components that cover the span count, so that a bound's jump falls between spans."""
-    height, slope, second_moment = -math.inf, 0.0, 0.0
-    curvature = 0.0
+    height, slope, second_moment, curvature = -math.inf, 0.0, 0.0, 0.0
     for row in range(len(prior)):
         part = read(prior, row)
         if part.lower <= span[0] and span[1] <= part.upper:
@@ -45,7 +65,7 @@ def terrain(prior: Prior, span: tuple[float, float], rate: Rate) -> Terrain:
             slope = old_share * slope + share * part_slope
             curvature = old_share * curvature + share * part_curvature
             height = total
-    return Terrain(height, slope, curvature - second_moment)
+    return LogDensity(height, slope, curvature - second_moment)
 
 
 @kernel
@@ -72,19 +92,19 @@ def _landmarks(prior: Prior) -> Table:
 
 
 @kernel
-def _turning_point(prior: Prior, span: tuple[float, float], low: float, high: float, sign: float) -> Rate:
+def _probe_turn(logit: float, prior: Prior, span: Span, sign: float) -> Probe:
+    here = log_density(prior, span, rate_at_logit(logit))
+    step = here.slope / here.curvature
+    return Probe(sign * here.slope < 0, step, abs(step) < 1e-14 and sign * here.curvature > 0)
+
+
+@kernel
+def _turning_point(prior: Prior, span: Span, low: float, high: float, sign: float) -> Rate:
     """Where a slope of the given sign at the logit `low` has vanished, before `high`."""
-    curve = tilted(read(prior, 0).curve, -1.0, -1.0)
-    if len(prior) == 1 and not has_bell(curve):
-        return rate_at_logit(math.log(curve.alpha.high / curve.beta.high))
-    hunt = search.begin(low, high, peak(read(prior, 0).curve)[0])
-    for _ in range(search.MAX_STEPS):
-        here = terrain(prior, span, rate_at_logit(hunt.point))
-        step = here.slope / here.curvature
-        if (abs(step) < 1e-14 and sign * here.curvature > 0) or search.is_exhausted(hunt):
-            break
-        hunt = search.advance(hunt, sign * here.slope < 0, step)
-    return rate_at_logit(hunt.point)
+    first = read(prior, 0).curve
+    if len(prior) == 1 and not has_bell(first):
+        return rate_at_logit(math.log(wide.plus(first.alpha, -1.0).high / wide.plus(first.beta, -1.0).high))
+    return rate_at_logit(find_root(_probe_turn, (prior, span, sign), low, high, peak(first).logit))
 
 
 @kernel
@@ -105,35 +125,38 @@ def _next_bound(prior: Prior, after: float) -> float:
 
 
 @kernel
-def _record(
-    slopes: Table, row: int, prior: Prior, span: tuple[float, float], left: Rate, right: Rate
-) -> None:
-    for side, end in enumerate((left, right)):
-        slopes[row, LOGITS + side] = bounded_logit(end)
-        slopes[row, RATES + side] = min(max(end.value, span[0]), span[1])
-        slopes[row, HEIGHTS + side] = terrain(prior, span, end).height
-        slopes[row, SPAN + side] = span[side]
-    # Neighbouring rates can share a logit, and a slope needs two ends.
-    slopes[row, LOGITS + 1] = max(slopes[row, LOGITS + 1], np.nextafter(slopes[row, LOGITS], math.inf))
+def _record(slopes: Slopes, row: int, prior: Prior, span: Span, left: Rate, right: Rate) -> None:
+    if row == len(slopes):
+        raise AccuracyError("The density turns too often.")
+    logit = -math.inf
+    for side in range(2):
+        rate = right if side == RIGHT else left
+        # Neighbouring rates can share a logit, and a slope needs two ends.
+        logit = max(bounded_logit(rate), math.nextafter(logit, math.inf))
+        end = End(
+            logit, min(max(rate.value, span[0]), span[1]), log_density(prior, span, rate).height, span[side]
+        )
+        for column in range(len(end)):
+            slopes[row, side, column] = end[column]
 
 
 @entry
-def find_slopes(prior: Prior) -> Table:
+def find_slopes(prior: Prior) -> Slopes:
     """The slopes of a prior with no point masses, from left to right."""
     landmarks = _landmarks(prior)
-    slopes = np.empty((10 * len(prior), _COLUMNS))
+    slopes = np.empty((16 * len(prior), 2, 4))
     count, span = 0, (0.0, 0.0)
     while span[1] < 1:
         span = (span[1], _next_bound(prior, span[1]))
         left, end = _edge(span[0]), _edge(span[1])
-        here = terrain(prior, span, left)
+        here = log_density(prior, span, left)
         if here.height == -math.inf:
             continue
         logit, last = bounded_logit(left), bounded_logit(end)
         signed_at, sign = logit, 0.0
         while True:
             if abs(here.slope) > _LEVEL_SLOPE:
-                if here.slope * sign < 0 and count < len(slopes) - 2 * len(prior) - 1:
+                if here.slope * sign < 0:
                     turn = _turning_point(prior, span, signed_at, logit, sign)
                     _record(slopes, count, prior, span, left, turn)
                     count, left = count + 1, turn
@@ -144,7 +167,7 @@ def find_slopes(prior: Prior) -> Table:
             for row in range(len(landmarks)):
                 stride = min(stride, _stride(logit, landmarks[row, 0], landmarks[row, 1]))
             logit = min(logit + stride, last)
-            here = terrain(prior, span, end if logit == last else rate_at_logit(logit))
+            here = log_density(prior, span, end if logit == last else rate_at_logit(logit))
         _record(slopes, count, prior, span, left, end)
         count += 1
     return slopes[:count]

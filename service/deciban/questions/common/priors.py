@@ -54,7 +54,7 @@ def _mixture(spec: MixturePrior, pointer: str) -> Prior:
     for index, part in enumerate(spec.components):
         prior, weight = resolve(part.prior, f"{pointer}/components/{index}/prior"), part.weight
         if weight == 0 and part.log_weight is not None:
-            prior, weight = build.faint(prior, part.log_weight), 1.0
+            prior, weight = build.with_log_weight(prior, part.log_weight), 1.0
         priors.append(prior)
         weights.append(weight)
     return build.mixture(priors, weights)

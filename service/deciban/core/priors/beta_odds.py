@@ -1,0 +1,147 @@
+"""The odds of outside an interval against inside it, for a whole Beta on many rows at once.
+
+This is the commonest case of `tails.split`, laid out as loops without branches, so that they are vectorised. It
+gives NaN for a row that needs more care.
+"""
+
+import math
+
+import numpy as np
+
+from deciban.core.jit import Column, Table, entry, inlined, kernel
+from deciban.core.numerics import elementary, wide
+from deciban.core.numerics.rate import Rate
+from deciban.core.priors import fraction
+from deciban.core.priors.component import Component
+from deciban.core.priors.curve import Curve, log_powers, power_slope, tilted
+from deciban.core.priors.fraction import Convergent, Problem
+from deciban.core.priors.rows import BLOCK, fill_log_areas
+from deciban.core.priors.tails import LARGEST_SHARE
+
+# Few enough that no convergent overflows between two rescalings.
+_TERMS_A_ROUND = 6
+# Working values lie in lines of one array, so that the compiler can see that two lines never overlap.
+_ROW, _PROBLEM, _CONVERGENT, _WORK_LINES = 0, 1, 6, 12
+# And these are the lines of a tail.
+_LOG_HEIGHT, _SLOPE, _AREA_OVER_HEIGHT, _TAIL_LINES = range(4)
+
+
+@inlined
+def _store(work: Column, line: int, place: int, values: tuple[float, ...]) -> None:
+    for index in range(len(values)):
+        work[np.uint64((line + index) * BLOCK + place)] = values[index]
+
+
+@inlined
+def _cell(work: Column, line: int, place: int) -> float:
+    return float(work[np.uint64(line * BLOCK + place)])
+
+
+@inlined
+def _problem(work: Column, place: int) -> Problem:
+    return Problem(
+        _cell(work, _PROBLEM, place),
+        _cell(work, _PROBLEM + 1, place),
+        _cell(work, _PROBLEM + 2, place),
+        _cell(work, _PROBLEM + 3, place),
+        _cell(work, _PROBLEM + 4, place),
+    )
+
+
+@inlined
+def _convergent(work: Column, place: int) -> Convergent:
+    return Convergent(
+        _cell(work, _CONVERGENT, place),
+        _cell(work, _CONVERGENT + 1, place),
+        _cell(work, _CONVERGENT + 2, place),
+        _cell(work, _CONVERGENT + 3, place),
+        _cell(work, _CONVERGENT + 4, place),
+        _cell(work, _CONVERGENT + 5, place),
+    )
+
+
+@inlined
+def _enter(work: Column, place: int, row: float, problem: Problem, state: Convergent) -> None:
+    _store(work, _ROW, place, (row,))
+    _store(work, _PROBLEM, place, problem)
+    _store(work, _CONVERGENT, place, state)
+
+
+@kernel
+def _run_fractions(work: Column, count: int, tail: Column) -> None:
+    """All advance by a round of terms. Those that have converged then leave, and the rest close ranks."""
+    term = 1.0
+    while count > 0 and term < fraction.MAX_TERMS:
+        for place in range(min(count, BLOCK)):
+            problem, state = _problem(work, place), _convergent(work, place)
+            for step in range(_TERMS_A_ROUND):
+                state = fraction.advance(problem, state, term + step)
+            _store(work, _CONVERGENT, place, fraction.rescaled(state))
+        term, kept = term + _TERMS_A_ROUND, 0
+        for place in range(count):
+            row, problem, state = _cell(work, _ROW, place), _problem(work, place), _convergent(work, place)
+            is_done = fraction.has_converged(state)
+            _store(tail, _AREA_OVER_HEIGHT, int(row), (state.top if is_done else math.nan,))
+            _enter(work, kept, row, problem, state)
+            kept += not (is_done | math.isnan(state.top))
+        count = kept
+
+
+@kernel
+def _fill_tail(
+    tail: Column, prior: Curve, successes: Column, trials: Column, areas: Table, rate: Rate, work: Column
+) -> None:
+    """The tail away from the peak. Its height is in units of the whole area."""
+    rows = min(len(trials), BLOCK)
+    if rate.value == 0 or rate.complement == 0:
+        for row in range(rows):
+            _store(tail, _LOG_HEIGHT, row, (-math.inf, rate.complement - rate.value, 1.0))
+        return
+    for row in range(rows):
+        curve = tilted(prior, successes[row], trials[row] - successes[row])
+        height, slope = (
+            wide.difference(log_powers(curve, rate), wide.get(areas, row)),
+            power_slope(curve, rate),
+        )
+        _store(tail, _LOG_HEIGHT, row, (height, slope))
+    for row in range(rows):
+        curve = tilted(prior, successes[row], trials[row] - successes[row])
+        problem = fraction.outer_problem(curve, rate, _cell(tail, _SLOPE, row))
+        _enter(work, row, float(row), problem, fraction.begin(problem))
+    _run_fractions(work, rows, tail)
+
+
+@inlined
+def _log_odds(lower: Column, upper: Column, row: int) -> float:
+    """The two tails make up the outside if they face away from each other. If not, their difference is the inside."""
+    is_apart = (_cell(lower, _SLOPE, row) >= 0) != (_cell(upper, _SLOPE, row) >= 0)
+    first, second = _cell(lower, _AREA_OVER_HEIGHT, row), _cell(upper, _AREA_OVER_HEIGHT, row)
+    first_height, second_height = _cell(lower, _LOG_HEIGHT, row), _cell(upper, _LOG_HEIGHT, row)
+    larger, smaller = (first, second) if first_height > second_height else (second, first)
+    smaller *= elementary.exp(-abs(first_height - second_height)).value
+    log_share = max(first_height, second_height) + elementary.log(
+        larger + smaller if is_apart else larger - smaller
+    )
+    share = elementary.exp(log_share).value
+    log_odds = log_share - elementary.log1p(-share).value
+    is_accurate = (share <= LARGEST_SHARE) & (smaller <= (math.inf if is_apart else LARGEST_SHARE) * larger)
+    return (log_odds if is_apart else -log_odds) if is_accurate else math.nan
+
+
+@entry
+def beta_log_odds(part: Component, successes: Column, trials: Column, lower: Rate, upper: Rate) -> Column:
+    log_odds, areas, work = np.empty(len(trials)), np.empty((2, BLOCK)), np.empty(_WORK_LINES * BLOCK)
+    lower_tail, upper_tail = np.empty(_TAIL_LINES * BLOCK), np.empty(_TAIL_LINES * BLOCK)
+    for start in range(0, len(trials), BLOCK):
+        stop = start + BLOCK
+        block_successes, block_trials, block_odds = (
+            successes[start:stop],
+            trials[start:stop],
+            log_odds[start:stop],
+        )
+        fill_log_areas(areas, part, block_successes, block_trials)
+        _fill_tail(lower_tail, part.curve, block_successes, block_trials, areas, lower, work)
+        _fill_tail(upper_tail, part.curve, block_successes, block_trials, areas, upper, work)
+        for row in range(len(block_odds)):
+            block_odds[row] = _log_odds(lower_tail, upper_tail, row)
+    return log_odds
