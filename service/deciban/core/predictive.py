@@ -5,7 +5,7 @@ from deciban.core.numerics import wide
 from deciban.core.numerics.special import log_gamma
 from deciban.core.numerics.wide import Wide
 from deciban.core.priors.component import Component, log_area, log_scale
-from deciban.core.priors.curve import Curve
+from deciban.core.priors.curve import with_powers
 
 
 @entry
@@ -22,13 +22,6 @@ def log_chance(part: Component, trials: float, whole: float, offset: float) -> f
     """The component's share of the probability of whole + offset successes. It is smooth between whole numbers."""
     successes = wide.exact_sum(whole, offset)
     failures = wide.subtract(wide.of(trials), successes)
-    old = part.curve
-    curve = Curve(
-        old.family,
-        wide.add(old.alpha, successes),
-        wide.add(old.beta, failures),
-        old.center,
-        old.inverse_scale,
-    )
+    curve = with_powers(part.curve, wide.add(part.curve.alpha, successes), wide.add(part.curve.beta, failures))
     sequence = wide.add(log_area(curve, part.lower, part.upper), log_scale(part))
     return wide.add(sequence, log_orders(successes, failures)).high

@@ -36,9 +36,9 @@ class Learned:
         ]
         self.spec = MixturePrior(type="mixture", components=components)
 
-    def for_every_row(self, columns: Table) -> Table:
+    def for_every_row(self, columns: tuple[Column, ...]) -> Table:
         """From columns over the distinct `successes` and `trials`."""
-        return columns.take(self._places, axis=1)
+        return np.take(columns, self._places, axis=1)
 
 
 def _in_grammar(part: Part) -> PointPrior | BetaPrior:
