@@ -1,6 +1,7 @@
-"""Laws that every prior family obeys. A new family adds itself to FAMILIES."""
+"""Laws that every prior family obeys. Each family names its own `examples`."""
 
 import math
+from typing import get_args
 
 import numpy as np
 import pytest
@@ -10,18 +11,16 @@ from deciban.core.priors import algebra, build
 from deciban.core.priors.highest_density import mode_and_region
 from deciban.core.priors.moments import moments
 from deciban.core.priors.quantile import equal_tailed, quantile
+from deciban.questions.common.priors import resolve
+from deciban.schemas.priors import SinglePrior
 
 FAMILIES = {
-    "uniform": build.beta(1, 1),
-    "jeffreys": build.beta(0.5, 0.5),
-    "beta": build.beta(3.5, 12),
-    "truncated beta": build.beta(2, 5, 0.3, 0.9),
-    "point": build.point(0.3),
-    "logistic": build.logistic(0.5, 0.5),
-    "truncated logistic": build.logistic(0.2, 1.5, 0.1, 0.7),
-    "logit-normal": build.logit_normal(0.7, 0.8),
-    "truncated logit-normal": build.logit_normal(0.4, 2, 0.5, 1),
+    f"{name} {index}": resolve(family.model_validate({"type": name} | fields))
+    for family in get_args(SinglePrior)
+    for name in get_args(family.model_fields["type"].annotation)
+    for index, fields in enumerate(family.examples)
 }
+FAMILIES["lopsided bell"] = build.bell(0.3, 0.7, 0.2, 3.0, 0.5, 0.0, 1.0)
 FAMILIES["mixture"] = build.mixture(list(FAMILIES.values()), range(1, len(FAMILIES) + 1))
 KINKS = [0.1, 0.3, 0.5, 0.7, 0.9]
 

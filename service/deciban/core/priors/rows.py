@@ -3,7 +3,6 @@
 import numpy as np
 
 from deciban.core.jit import Column, entry
-from deciban.core.jit.instructions import to_bits
 from deciban.core.numerics import wide
 from deciban.core.numerics.rate import rate_of
 from deciban.core.numerics.special import log_beta
@@ -13,8 +12,8 @@ from deciban.core.priors.curve import POINT, log_powers, tilted
 
 BLOCK = 256
 _MOST_SLOTS = 2**17
-# Adding the first puts a count in a float's lowest bits. The second is 2^62 over the golden ratio.
-_WHOLE, _SCRAMBLE = 2.0**52, 0x278DDE6E5FD29F05
+# Two irrational numbers, whose multiples' fractional parts are spread evenly.
+_SUCCESS_TURN, _TRIAL_TURN = 0.7548776662466927, 0.5698402909980532
 
 type Places = np.ndarray[tuple[int], np.dtype[np.int64]]
 
@@ -48,8 +47,8 @@ def first_occurrences(successes: Column, trials: Column) -> Places:
     """
     firsts, slots = np.empty(len(trials), np.int64), np.zeros(min(4 * len(trials), _MOST_SLOTS), np.int64)
     for row in range(len(trials)):
-        mixed = (to_bits(successes[row] + _WHOLE) * _SCRAMBLE + to_bits(trials[row] + _WHOLE)) * _SCRAMBLE
-        slot = ((mixed >> 32 & 0xFFFFFFFF) * len(slots)) >> 32
+        turns = successes[row] * _SUCCESS_TURN + trials[row] * _TRIAL_TURN
+        slot = int((turns - np.floor(turns)) * len(slots)) if 0 <= turns < 2.0**52 else 0
         if successes[slots[slot]] != successes[row] or trials[slots[slot]] != trials[row]:
             slots[slot] = row
         firsts[row] = slots[slot]

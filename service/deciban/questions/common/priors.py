@@ -2,47 +2,34 @@
 
 import math
 from collections.abc import Sequence
+from typing import assert_never
 
 from deciban.core.priors import algebra, build
 from deciban.core.priors.component import Prior
 from deciban.core.priors.elicitation import beta_shapes
 from deciban.errors import RefusalError
 from deciban.questions.model_comparison.schema import Hypothesis
-from deciban.schemas.priors import (
-    MAX_SHAPE,
-    MIN_SHAPE,
-    BetaPrior,
-    BetaQuantilesPrior,
-    MixtureComponent,
-    MixturePrior,
-    PriorSpec,
-    SinglePrior,
-)
+from deciban.schemas.priors import BetaPrior, MixtureComponent, MixturePrior, PriorSpec, SinglePrior
+from deciban.schemas.priors.family import MAX_SHAPE, MIN_SHAPE, BellForm, BetaForm, QuantilesForm
 
 _LOG_SMALLEST_WEIGHT = math.log(1e-300)
 
 
 def resolve(spec: PriorSpec, pointer: str = "/prior") -> Prior:
     """The core's form of a prior. `pointer` is its place in the request, for a refusal."""
-    match spec.type:
-        case "uniform":
-            return build.beta(1.0, 1.0, spec.lower, spec.upper)
-        case "point":
-            return build.point(spec.value)
-        case "beta":
-            return build.beta(spec.alpha, spec.beta, spec.lower, spec.upper)
-        case "jeffreys":
-            return build.beta(0.5, 0.5, spec.lower, spec.upper)
-        case "beta_mean":
-            return build.beta(*spec.shapes(), spec.lower, spec.upper)
-        case "beta_quantiles":
-            return build.beta(*_elicited_shapes(spec, pointer), spec.lower, spec.upper)
-        case "logistic":
-            return build.logistic(spec.center, spec.scale, spec.lower, spec.upper)
-        case "logit_normal":
-            return build.logit_normal(spec.center, spec.scale, spec.lower, spec.upper)
-        case "mixture":
-            return _mixture(spec, pointer)
+    if spec.type == "mixture":
+        return _mixture(spec, pointer)
+    if spec.type == "point":
+        return build.point(spec.value)
+    match form := spec.form():
+        case BetaForm():
+            return build.beta(*form, spec.lower, spec.upper)
+        case BellForm():
+            return build.bell(*form, spec.lower, spec.upper)
+        case QuantilesForm():
+            return build.beta(*_fitted(form, pointer), spec.lower, spec.upper)
+        case _:
+            assert_never(form)
 
 
 def resolve_hypotheses(hypotheses: Sequence[Hypothesis]) -> list[Prior]:
@@ -60,9 +47,8 @@ def _mixture(spec: MixturePrior, pointer: str) -> Prior:
     return build.mixture(priors, weights)
 
 
-def _elicited_shapes(spec: BetaQuantilesPrior, pointer: str) -> tuple[float, float]:
-    low, high = sorted(spec.quantiles, key=lambda quantile: quantile.value)
-    shapes = beta_shapes(low.probability, low.value, high.probability, high.value)
+def _fitted(quantiles: QuantilesForm, pointer: str) -> BetaForm:
+    shapes = BetaForm(*beta_shapes(*quantiles))
     if not all(MIN_SHAPE <= shape <= MAX_SHAPE for shape in shapes):
         detail = "No Beta with shapes from 1e-6 to 1e16 has these quantiles. State less extreme ones."
         raise RefusalError("no_such_beta", detail, f"{pointer}/quantiles")
