@@ -10,7 +10,7 @@ from deciban.core.long_sum import knots_around, summing
 from deciban.core.numerics.special import from_log_odds, log_add
 from deciban.core.predictive import log_chance
 from deciban.core.priors.component import Component, Prior, read
-from deciban.core.priors.curve import POINT, peak
+from deciban.core.priors.curve import POINT, Peak, peak
 
 _TOLERANCE = 1e-9
 
@@ -33,7 +33,7 @@ def landmarks(posterior: Prior, row: int, items: float) -> Table:
     """Where a component's probabilities bend: the counts at its bounds and its peak, and below them their widths."""
     part = read(posterior, row)
     marks = np.empty((2, 3))
-    top, width = (0.0, 0.0) if part.curve.family == POINT else peak(part.curve)
+    top, width = Peak(0.0, 0.0) if part.curve.family == POINT else peak(part.curve)
     for index, rate in enumerate((part.lower, part.upper, from_log_odds(top)[0])):
         inside = min(max(rate, part.lower), part.upper)
         variance = items * inside * (1 - inside)
