@@ -199,6 +199,14 @@ def test_pasted_cells_get_an_answer_and_a_picture(page, tmp_path):
     assert page.find(".result .summary").text == answer["summary"].replace("`", "")
     assert not page.all(".result b")
 
+    # Typing must not redraw the picture, nor lose the cursor to the result.
+    image = page.picture()
+    page.find("button.options").click()
+    page.fill(threshold="0.9", level="0.5")
+    page.find(".result.stale")
+    assert image == page.picture()
+    assert page.find("[data-param-name=level] input").get_property("value") == "0.5"
+
 
 def test_a_chosen_workbook_gets_a_report_under_its_own_name(page, tmp_path):
     book, content = openpyxl.Workbook(), io.BytesIO()

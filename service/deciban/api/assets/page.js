@@ -1,6 +1,6 @@
 // Starts Swagger UI with our two plugins, against the service that served this page.
 
-import { requestPlugin, withChosenFile } from "./request.js";
+import { isTable, prepareTable, requestPlugin, withChosenFile } from "./request.js";
 import { resultPlugin } from "./result.js";
 
 const FOLDED_GROUPS = ["Tables", "Batches", "Plots", "Reports", "Operations"];
@@ -13,8 +13,7 @@ if (!hasKeys) delete spec.components.securitySchemes;
 for (const [path, item] of Object.entries(spec.paths)) {
   for (const operation of Object.values(item)) {
     if (!hasKeys) delete operation.security;
-    // A chosen file stands in for the text, which may then be empty.
-    if (path.endsWith("/table")) operation.requestBody.required = false;
+    if (isTable(path)) prepareTable(operation, spec.paths[path.replace(/\/table$/, "")].post);
   }
 }
 

@@ -19,9 +19,12 @@ const SAVES = [
 const inputsOf = (system, path) => [
   system.oas3Selectors.requestBodyValue(path, "post"),
   JSON.stringify(system.specSelectors.parameterValues([path, "post"]).filter(Boolean)),
-  system.filesSelectors.chosen(path),
+  system.tablesSelectors.chosen(path),
 ];
 const inputsAtExecute = new Map();
+/** For each path, the request that its response answers. The store's own changes as soon as Execute is pressed. */
+const exchanges = new Map();
+let responsesSoFar = 0;
 
 /** The same request again, with its key, for another form of its answer. */
 async function fetchAs(request, path, format) {
@@ -130,25 +133,23 @@ function answerParts(system, path, request, response) {
   ];
 }
 
-function Result({ system, path, response }) {
-  const { createElement: h, useEffect, useMemo, useRef } = system.React;
-  // The store's request changes as soon as Execute is pressed again, so keep the one that this response answers.
-  const { parts, inputs, key } = useMemo(() => {
-    const request = system.specSelectors.mutatedRequestFor(path, "post")?.toJS();
-    const parts = response.get("ok") ? answerParts(system, path, request, response) : problemParts(h, response);
-    return { parts, inputs: inputsAtExecute.get(path), key: Math.random() };
-  }, [response]);
+function Result({ system, path, response, request, inputs }) {
+  const { createElement: h, useEffect, useRef, useState } = system.React;
+  const [parts] = useState(() =>
+    response.get("ok") ? answerParts(system, path, request, response) : problemParts(h, response),
+  );
   const isStale = useStore(system, () => inputsOf(system, path).some((input, index) => input !== inputs[index]));
   const panel = useRef();
   useEffect(() => {
     panel.current.focus({ preventScroll: true });
-    panel.current.scrollIntoView();
-  }, [response]);
+    // After a refusal, the request that needs mending stays in view too.
+    panel.current.scrollIntoView({ block: response.get("ok") ? "start" : "nearest" });
+  }, []);
   return h(
     "section",
     { className: isStale ? "result stale" : "result", ref: panel, tabIndex: -1, "aria-label": "The result" },
     isStale && h("p", { className: "changed" }, "The request has changed since this result. Press Execute."),
-    h("div", { key }, ...parts),
+    h("div", null, ...parts),
   );
 }
 
@@ -160,6 +161,11 @@ export const resultPlugin = () => ({
           if (request.method === "post") inputsAtExecute.set(request.pathName, inputsOf(system, request.pathName));
           return execute(request);
         },
+        setResponse: (set, system) => (path, method, response) => {
+          const request = system.specSelectors.mutatedRequestFor(path, method)?.toJS();
+          exchanges.set(path, { key: responsesSoFar++, request, inputs: inputsAtExecute.get(path) });
+          return set(path, method, response);
+        },
       },
     },
   },
@@ -167,7 +173,8 @@ export const resultPlugin = () => ({
     responses: (Original, system) => (props) => {
       const { createElement: h, Fragment } = system.React;
       const { path, method, tryItOutResponse: response } = props;
-      return h(Fragment, null, method === "post" && response && h(Result, { system, path, response }), h(Original, props));
+      const result = method === "post" && response && h(Result, { system, path, response, ...exchanges.get(path) });
+      return h(Fragment, null, result, h(Original, props));
     },
     // Swagger UI would print a picture or a report as its source.
     responseBody: (Original, system) => (props) =>
