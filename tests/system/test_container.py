@@ -14,6 +14,8 @@ from tests.harness import ROOT, Server, first_examples
 
 pytestmark = pytest.mark.system
 
+# That of the official image. orjson's wheel needs a newer glibc than Debian 12 has.
+BASE_RELEASE = "trixie"
 # The machine's own certificates, for a network that has its own authority.
 CERTIFICATES = "/etc/ssl/certs"
 TRUST = f"--volume={CERTIFICATES}:{CERTIFICATES}:ro"
@@ -42,7 +44,7 @@ class Container:
     def _make_base(self, tree):
         release = output("sh", "-c", ". /etc/os-release && echo $VERSION_CODENAME")
         mirror = output("apt-get", "indextargets", "--format=$(REPO_URI)", f"Release: {release}").split()[0]
-        output("debootstrap", "--variant=minbase", release, tree, mirror)
+        output("debootstrap", "--variant=minbase", BASE_RELEASE, tree, mirror)
         python = f"python={(ROOT / '.python-version').read_text().strip()}"
         place = (f"--prefix={tree}/opt/python", "--relocate-prefix=/opt/python")
         output("micromamba", "create", "--yes", "--quiet", *place, "--channel=conda-forge", python)
