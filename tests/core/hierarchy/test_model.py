@@ -3,14 +3,12 @@
 import functools
 import json
 import math
-import random
 from pathlib import Path
 
 import numpy as np
 import pytest
 from scipy import integrate, special
 
-from deciban.core.hierarchy import roster
 from deciban.core.hierarchy.model import Hierarchy
 from deciban.core.priors import build
 from tests import hard_inputs
@@ -101,17 +99,19 @@ def test_a_prior_with_nearly_all_its_mass_at_tiny_rates():
     assert -1e-5 < hierarchy.log_heterogeneity() < 7.3e-5
 
 
-def test_stand_ins_give_what_each_sample_would(monkeypatch):
-    draw = random.Random(0)
-    counts = [(draw.choice([0, 0, 2]), draw.randrange(3000, 8000)) for _ in range(40)]
-    counts += [(trials, trials) for trials in range(21, 36)]
-    blended = Hierarchy(UNIFORM, counts)
-    blended_figures = figures(blended)
-    assert len(roster.Roster(counts).samples) < 0.8 * len(counts)
-    monkeypatch.setattr(roster, "_STAND_INS", len(counts))
-    separate = Hierarchy(UNIFORM, counts)
-    assert blended.log_heterogeneity() == pytest.approx(separate.log_heterogeneity(), abs=1e-7)
-    assert same(blended_figures, figures(separate))
+def test_equal_samples_count_as_often_as_they_occur():
+    repeated = Hierarchy(UNIFORM, [(2, 3000), (2, 3000), (9, 4000), (2, 3000)])
+    distinct = Hierarchy(UNIFORM, [(2, 3000), (2, 3000 + 1e-7), (9, 4000), (2, 3000 - 1e-7)])
+    assert repeated.log_heterogeneity() == pytest.approx(distinct.log_heterogeneity(), abs=1e-7)
+    assert same(figures(repeated), figures(distinct))
+
+
+def test_a_samples_chance_of_bias_agrees_with_its_interval():
+    hierarchy = Hierarchy(UNIFORM, [(0, 47), (18, 148), (0, 0)])
+    _, lower, upper = hierarchy.rates[0]
+    assert hierarchy.estimates(fair=(lower, upper)).probability_biased[0] == pytest.approx(0.05, abs=1e-5)
+    ends = special.logit(hierarchy.estimates().next_sample[1:])
+    assert hierarchy.next_sample_cdf(ends) == pytest.approx([0.025, 0.975], abs=1e-6)
 
 
 def hard_counts(rng):

@@ -39,8 +39,8 @@ def test_the_integral_over_one_samples_rate(rng):
     successes, failures = counts["successes"], max(counts["trials"] - counts["successes"], 1)
     spread = rng.choice([log_uniform(rng, 1e-9, 1), log_uniform(rng, 0.3, 100)])
     typical = math.log((successes + 0.5) / (failures + 0.5)) + rng.gauss() * rng.choice([spread, 3])
-    row = sample.table_row(min(successes, failures), max(successes, failures), successes <= failures, 1)
-    found = sample.marginal(sample.read(np.array([row], float), 0), typical, spread).log
+    own = sample.read(sample.tabulate(np.array([[successes, successes + failures, 1]], float)), 0)
+    found = sample.marginal(own, typical, spread, sample.precision(1e-11)).log
     with mpmath.workdps(40):
         expected = log_marginal(successes, failures, typical, spread)
     # 10,000 samples' errors add up. Their counts share 10^15 trials, so only a few can be that large.
