@@ -16,11 +16,19 @@ from tests.hard_inputs import log_uniform, seeded
 
 REFERENCE = json.loads(Path(__file__).with_name("reference.json").read_text())
 UNIFORM = build.beta(1, 1)
+_OWN = 5e-5
 
 
 def figures(hierarchy, level=0.95):
+    """All that is promised to 1e-6."""
     found = hierarchy.estimates(level)
-    return [*found.typical, found.median, found.logit_sd, *found.next_sample, *np.ravel(found.samples)]
+    means = [rate.mean for rate in found.samples]
+    return [*found.typical, found.median, found.logit_sd, *found.next_sample[1:], *means]
+
+
+def own_intervals(hierarchy, level=0.95):
+    """These are promised to 1e-4."""
+    return pytest.approx(np.ravel([rate[1:] for rate in hierarchy.estimates(level).samples]), rel=_OWN, abs=0)
 
 
 def same(first, second):
@@ -35,7 +43,9 @@ def test_hard_cases_match_the_oracle(ask, name):
             lambda part, key: part[int(key) if key.isdigit() else key], path.split("."), answer
         )
         is_absolute = path.endswith("log_bayes_factor") or path == "probability_biased"
-        assert found == pytest.approx(expected, rel=1e-6, abs=1e-6 * is_absolute), path
+        assert found == pytest.approx(
+            expected, rel=_OWN if "shrunken_interval" in path else 1e-6, abs=1e-6 * is_absolute
+        ), path
 
 
 @pytest.mark.parametrize("scale", [1e-6, 0.3, 100])
@@ -77,6 +87,7 @@ def test_a_very_narrow_prior_acts_as_a_point(narrow):
     found, expected = Hierarchy(narrow, counts), Hierarchy(build.point(0.3), counts)
     assert same(found.log_heterogeneity(), expected.log_heterogeneity())
     assert same(figures(found)[4:], figures(expected)[4:])
+    assert own_intervals(found).expected == own_intervals(expected)
 
 
 def test_a_side_that_the_prior_all_but_rules_out_sits_at_its_edge():
@@ -143,3 +154,4 @@ def test_cutting_a_prior_in_two_changes_nothing(rng):
     assert joined.log_heterogeneity() == pytest.approx(whole.log_heterogeneity(), rel=1e-6, abs=1e-6)
     assert joined.bias(0.4, 0.6) == pytest.approx(whole.bias(0.4, 0.6), rel=1e-6, abs=1e-6)
     assert same(figures(joined, level), figures(whole, level))
+    assert own_intervals(joined, level).expected == own_intervals(whole, level)

@@ -117,5 +117,5 @@ def test_the_profile_gives_each_experiments_factor(scale):
 
 def test_work_is_bounded():
     counts = [(0, trials) for trials in range(1000, 11_000)]
-    with pytest.raises(RefusalError, match="too_much_work"):
+    with pytest.raises(RefusalError, match="would take too long"):
         Hierarchy(build.beta(0.001, 0.001), counts, 100)

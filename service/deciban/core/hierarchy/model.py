@@ -132,7 +132,7 @@ class Hierarchy:
         rows = {pair: row for row, pair in enumerate(repeats)}
         self._rows = [rows[pair] for pair in counts]
         self._samples = sample.tabulate(np.array([(*pair, count) for pair, count in repeats.items()], float))
-        self._demand, self._tail = spread.demand_for(level), (1 - level) / 2
+        self._demand, self._tail = spread.demand_for(level, scale), (1 - level) / 2
         self._depth = self._demand.tail_depth + spread.DEPTH
         self._fit = self._integrate(self._pieces, self._demand)
         log_common = log_common_likelihood(self._samples, prior, self._successes, self._trials)

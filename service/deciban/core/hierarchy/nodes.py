@@ -22,7 +22,9 @@ from deciban.core.numerics.rate import LOGIT_LIMIT
 NODE_LOGIT, NODE_SPREAD, NODE_WEIGHT, _COLUMNS = range(4)
 
 _MOST_NODES = 12
-_GAIN_IN_A_CELL = 3.9  # In logs, how much each node shrinks the error of a rule between two knots.
+_GAIN_IN_A_STRETCH = 3.9  # In logs, how much each node shrinks the error of a rule over a short stretch.
+_MOST_IN_A_STRETCH = 6
+_DEEPEST = 14.0  # A far tail needs only relative accuracy, from the stretches that hold it.
 _TOLERANCE = 1.5e-4  # What a slice may add to the error of an interval's tail, relative to it.
 _FEW_NODES = 40
 _POINT, _MASS, _EARLIER, _CURRENT = range(4)
@@ -99,6 +101,14 @@ def _gain(samples: Table, logit: float, spread: float, sd: float) -> float:
 
 
 @kernel
+def _is_short(knots: Table, first: int, last: int) -> bool:
+    width = knots[last, OFFSET] - knots[first, OFFSET]
+    return bool(
+        width < 2 and tracing.cell_size(width, spline.read(knots, first), spline.read(knots, last)) < 0.8
+    )
+
+
+@kernel
 def _write_slice(
     samples: Table, fit: Fit, index: int, tolerance: float, log_rate: float, nodes: Table, count: int
 ) -> int:
@@ -116,22 +126,22 @@ def _write_slice(
     if size <= 1:
         nodes[count, NODE_LOGIT], nodes[count, NODE_WEIGHT] = slices[index, MEAN], 1.0
         return count + 1
-    if size <= min(_MOST_NODES, 4 * (last - first)):
+    if size <= min(_MOST_NODES, 4 * (last - first)) and depth < _DEEPEST:
         _gauss_rule(knots, first, last, size, nodes, count)
         return count + size
-    for row in range(first, last):
-        depth = tracing.boost(origin + knots[row + 1, OFFSET] + slices[index, LIFT], log_rate)
-        depth += 2 + math.log(knots[row, MASS] / tolerance + 1e-300)
+    while first < last:  # A rule for each stretch of the slice.
+        stop, mass = first + 1, knots[first, MASS]
+        while stop < last and _is_short(knots, first, stop + 1):
+            stop, mass = stop + 1, mass + knots[stop, MASS]
+        top, width = origin + knots[stop, OFFSET], knots[stop, OFFSET] - knots[first, OFFSET]
+        depth = tracing.boost(top + slices[index, LIFT], log_rate) + math.log(mass / tolerance + 1e-300) + 2
         # Where the rate is not negligible, a difference of rates changes within about a logit.
-        width = (
-            knots[row + 1, OFFSET] - knots[row, OFFSET]
-            if origin + knots[row + 1, OFFSET] > log_rate - 1
-            else 0.0
-        )
-        size = math.ceil(min(depth * (1 + 0.25 * width) / _GAIN_IN_A_CELL, 6.0))
+        gain = _GAIN_IN_A_STRETCH / (1 + 0.25 * width * (top > log_rate - 1))
+        size = math.ceil(min(min(depth, _DEEPEST) / gain, _MOST_IN_A_STRETCH))
         if size > 0:
-            _gauss_rule(knots, row, row + 1, size, nodes, count)
+            _gauss_rule(knots, first, stop, size, nodes, count)
             count += size
+        first = stop
     return count
 
 
@@ -153,7 +163,7 @@ def place(samples: Table, fit: Fit, tail_mass: float) -> Nodes:
             tied += weight
             continue
         nodes = spline.with_room(
-            nodes, count + _MOST_NODES + 6 * int(slices[index, STOP] - slices[index, FIRST])
+            nodes, count + _MOST_NODES + _MOST_IN_A_STRETCH * int(slices[index, STOP] - slices[index, FIRST])
         )
         count, apart = (
             _write_slice(samples, fit, index, tolerance / weight, math.log(rate), nodes, count),

@@ -21,8 +21,9 @@ from deciban.core.numerics.special import log_add
 from deciban.core.priors.component import Prior
 from deciban.errors import RefusalError
 
-# The columns of a survey, which has a row for each value of u. RELEVANCE is 0 for the heaviest row.
-_SPREAD, _LOG_PRIOR, _HEIGHT, _MODE, _SD, _LIFT, _BOOST, _RELEVANCE, _SURVEY_COLUMNS = range(9)
+# The columns of a survey, which has a row for each value of u. In logs, SHARE is a row's part of the whole
+# or of the mean of σ, and RELEVANCE is the most that it may add to any figure, with 0 for the heaviest row.
+_SPREAD, _LOG_PRIOR, _HEIGHT, _MODE, _SD, _LIFT, _BOOST, _SHARE, _RELEVANCE, _SURVEY_COLUMNS = range(10)
 
 _LOWEST = -3.0
 _FIRST_STEP = 1.1
@@ -69,9 +70,10 @@ class TooMuchWorkError(RefusalError):
         self.args = (reason,)  # What pickle passes back to this constructor.
 
 
-def demand_for(level: float) -> Demand:
-    """Levels from 0.5 to 0.95 share one demand."""
-    return Demand(max(-math.log((1 - level) / 2), 3.7), min(max(2 * level, 1e-6), 1.0), serves_rates=True)
+def demand_for(level: float, scale: float) -> Demand:
+    """A wide density turns a small error in a tail's mass into a large one in its quantile."""
+    tail_depth = max(-math.log((1 - level) / 2), 3.7) + math.log(max(scale, 1.0))
+    return Demand(tail_depth, min(max(2 * level, 1e-6), 1.0), serves_rates=True)
 
 
 @kernel
@@ -100,7 +102,10 @@ def _weigh(survey: Table, origin: float, pooled: _Pooled, demand: Demand) -> int
     best = 0
     for row in range(len(survey)):
         best = row if survey[row, _HEIGHT] > survey[best, _HEIGHT] else best
-    log_rate, usual = min(origin + survey[best, _MODE], 0.0), min(survey[best, _SPREAD], 1.0)
+    log_rate, area, moment = min(origin + survey[best, _MODE], 0.0), 0.0, 0.0
+    for row in range(len(survey)):
+        weight = math.exp(survey[row, _HEIGHT] - survey[best, _HEIGHT])
+        area, moment = area + weight, moment + weight * survey[row, _SPREAD]
     for row in range(len(survey)):
         height, spread, logit = survey[row, _HEIGHT], survey[row, _SPREAD], origin + survey[row, _MODE]
         rise = height - survey[max(row - 1, 0), _HEIGHT]
@@ -113,8 +118,9 @@ def _weigh(survey: Table, origin: float, pooled: _Pooled, demand: Demand) -> int
             min(spread**2 / 2, pooled.log_highest - logit), spread**2 / (2 * pooled.count)
         )
         survey[row, _BOOST] = tracing.boost(logit + survey[row, _LIFT], log_rate)
-        if demand.serves_rates:
-            survey[row, _RELEVANCE] += max(survey[row, _BOOST], math.log(max(spread / usual, 1.0)))
+        wideness = math.log(max(spread * area / moment, 1.0)) if demand.serves_rates else 0.0
+        survey[row, _SHARE] = height - survey[best, _HEIGHT] - math.log(area) + wideness
+        survey[row, _RELEVANCE] += max(survey[row, _BOOST] * demand.serves_rates, wideness)
     return best
 
 
@@ -199,16 +205,13 @@ def integrate(samples: Table, prior: Prior, pieces: Table, scale: float, demand:
             continue
         best = _weigh(survey, part.origin, _pool(samples), demand)
         log_rate = min(part.origin + survey[best, _MODE], 0.0) if demand.serves_rates else 0.0
-        slices, area = spline.with_room(slices, count + len(survey)), 0.0
-        for row in range(len(survey)):
-            area += math.exp(survey[row, _HEIGHT] - survey[best, _HEIGHT])
+        slices = spline.with_room(slices, count + len(survey))
         for row in range(len(survey)):
             spread, mode, first = survey[row, _SPREAD], survey[row, _MODE], stop
             if survey[row, _RELEVANCE] < -depth:
                 continue
-            own_depth = depth + survey[row, _HEIGHT] - survey[best, _HEIGHT] - math.log(area) + 1
             knots = spline.with_room(knots, first + tracing.MAX_KNOTS)
-            goal = typical.goal_for(part, own_depth, survey[row, _LIFT], log_rate)
+            goal = typical.goal_for(part, depth + survey[row, _SHARE] + 0.5, survey[row, _LIFT], log_rate)
             stop = typical.trace(samples, part, spread, goal, tracing.begin(first, mode), knots)
             _spend(work, samples, spread, stop - first)
             moments = spline.normalise(knots, first, stop, part.origin)

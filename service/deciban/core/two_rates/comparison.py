@@ -14,8 +14,8 @@ from deciban.core.priors import algebra, build
 from deciban.core.priors.component import Prior
 from deciban.core.priors.moments import moments
 from deciban.core.two_rates import contrasts, extremes
-from deciban.core.two_rates.contrasts import Pairs
-from deciban.core.two_rates.tails import DIFFERENCE, PAIRED_DIFFERENCE, tail
+from deciban.core.two_rates.contrasts import SKIP, Pairs
+from deciban.core.two_rates.tails import DIFFERENCE, PAIRED_DIFFERENCE, PAIRED_LOG_RATIO, tail
 
 _DEPTH = 18.0  # Each density is followed this far, in logs, below the interval's tail.
 _TOLERANCE = 1e-7
@@ -60,6 +60,11 @@ class Outcomes(NamedTuple):
     only_a: float
     only_b: float
     neither: float
+
+
+class PairedPairs(NamedTuple):
+    difference: Pairs  # Here s is a share of all the items,
+    ratio: Pairs  # and here of those that either system passed.
 
 
 def _read(figures: Column, lead: float, least_loss: float) -> Contrast:
@@ -124,22 +129,33 @@ def unpaired_contrast(pairs: Pairs, lead: float, ratio_limit: float) -> Contrast
     return _read(contrasts.compare(pairs, math.log(ratio_limit), True), lead, least_loss)
 
 
-def paired_pairs(shapes: Outcomes, level: float) -> Pairs:
+def paired_pairs(shapes: Outcomes, level: float) -> PairedPairs:
     """The share s of items on which the systems disagree, and b's share w of those, are independent Betas."""
-    share = build.beta(shapes.only_a + shapes.only_b, shapes.both + shapes.neither)
-    b_wins, a_wins = build.beta(shapes.only_b, shapes.only_a), build.beta(shapes.only_a, shapes.only_b)
-    (shares, forward, backward), rungs = _ladders(level, share, b_wins, a_wins)
-    return Pairs(shares, forward, shares, backward, rungs, True, 0.0, (1 - level) / 2, _TOLERANCE)
+    disagreeing = shapes.only_a + shapes.only_b
+    (of_all, of_passed, forward, backward), rungs = _ladders(
+        level,
+        build.beta(disagreeing, shapes.both + shapes.neither),
+        build.beta(disagreeing, shapes.both),
+        build.beta(shapes.only_b, shapes.only_a),
+        build.beta(shapes.only_a, shapes.only_b),
+    )
+    return PairedPairs(
+        *(
+            Pairs(s, forward, s, backward, rungs, True, 0.0, (1 - level) / 2, _TOLERANCE)
+            for s in (of_all, of_passed)
+        )
+    )
 
 
 def paired(shapes: Outcomes, level: float, ratio_limit: float) -> Contrast:
     """Compare two systems on the same items, given the posterior of the four outcomes: b − a = s (2w − 1)."""
-    figures = contrasts.compare(paired_pairs(shapes, level), math.log(ratio_limit), False)
-    b_wins, total = build.beta(shapes.only_b, shapes.only_a), sum(shapes)
+    pairs, b_wins, total = paired_pairs(shapes, level), build.beta(shapes.only_b, shapes.only_a), sum(shapes)
     a_greater, b_greater, _, _ = algebra.tails(b_wins, 0.5)
-    figures[contrasts.B_GREATER], figures[contrasts.A_GREATER] = b_greater, a_greater
-    if ratio_limit == 1:
-        figures[contrasts.ABOVE], figures[contrasts.BELOW] = b_greater, a_greater
+    against_limit = (b_greater, a_greater) if ratio_limit == 1 else chances(pairs.ratio, ratio_limit)
+    figures = np.full(contrasts.FIGURES, math.nan)
+    figures[: contrasts.DIFFERENCE_ENDS] = b_greater, a_greater, *against_limit
+    contrasts.fill_quantiles(pairs.ratio, (PAIRED_LOG_RATIO, SKIP, SKIP), figures)
+    contrasts.fill_quantiles(pairs.difference, (SKIP, PAIRED_DIFFERENCE, SKIP), figures)
     # E[(w − E w) 1(w > ½)] = density(½) / (4 (α + β)), by parts.
     overlap = float(algebra.densities(b_wins, np.array([0.5]))[0]) / (2 * total)
     lead = (shapes.only_b - shapes.only_a) / total

@@ -20,8 +20,9 @@ from deciban.core.two_rates.tails import (
     tail,
 )
 
-# The figures of `compare`. A ratio is its lower end, its upper end and its median, and a difference its ends.
+# The figures of `compare`. A ratio is the logs of its two ends and its median, and a difference its ends.
 B_GREATER, A_GREATER, ABOVE, BELOW, DIFFERENCE_ENDS, RATIO, ODDS_RATIO, FIGURES = 0, 1, 2, 3, 4, 6, 9, 12
+SKIP = -1
 
 _LARGEST_LOG = 700.0  # A ratio beyond it would not be a float.
 _TIE = 1e-12
@@ -113,15 +114,26 @@ def chances(pairs: Pairs, log_limit: float) -> tuple[float, float]:
 
 @entry
 def compare(pairs: Pairs, log_limit: float, with_odds_ratio: bool) -> Column:
-    """The figures of b against a. Ratios are in logs, and ABOVE and BELOW are for the ratio against a limit."""
-    figures, scores, total = np.full(FIGURES, math.nan), np.full(3, math.nan), 1 - pairs.tied
+    """The figures of two unpaired rates. ABOVE and BELOW are for the ratio against a limit."""
+    figures = np.full(FIGURES, math.nan)
     greater, less = figures[B_GREATER], figures[A_GREATER] = chances(pairs, 0.0)
     figures[ABOVE], figures[BELOW] = (greater, less) if log_limit == 0 else chances(pairs, log_limit)
-    ratio = PAIRED_LOG_RATIO if pairs.is_paired else LOG_RATIO
-    difference = PAIRED_DIFFERENCE if pairs.is_paired else DIFFERENCE
-    for kind, place in ((ratio, RATIO), (difference, DIFFERENCE_ENDS), (LOG_ODDS_RATIO, ODDS_RATIO)):
-        if place == ODDS_RATIO and not with_odds_ratio:
-            break
+    fill_quantiles(pairs, (LOG_RATIO, DIFFERENCE, LOG_ODDS_RATIO if with_odds_ratio else SKIP), figures)
+    return figures
+
+
+@entry
+def fill_quantiles(pairs: Pairs, kinds: tuple[int, int, int], figures: Column) -> None:
+    """Given B_GREATER and A_GREATER, find RATIO, DIFFERENCE_ENDS and ODDS_RATIO as these kinds of contrast."""
+    greater, less, scores, total = (
+        figures[B_GREATER],
+        figures[A_GREATER],
+        np.full(3, math.nan),
+        1 - pairs.tied,
+    )
+    for kind, place in ((kinds[0], RATIO), (kinds[1], DIFFERENCE_ENDS), (kinds[2], ODDS_RATIO)):
+        if kind == SKIP:
+            continue
         mean, sd = _rough_moments(pairs.xs, pairs.ys, kind, total)
         for end in range(2 if place == DIFFERENCE_ENDS else 3):
             mass = 0.5 if end == 2 else pairs.tail_mass
@@ -138,4 +150,3 @@ def compare(pairs: Pairs, log_limit: float, with_odds_ratio: bool) -> Column:
         figures[place + 1] = max(figures[place], figures[place + 1])
         if place != DIFFERENCE_ENDS:
             figures[place + 2] = min(max(figures[place + 2], figures[place]), figures[place + 1])
-    return figures

@@ -27,6 +27,7 @@ _ERROR_WEIGHTS = _WEIGHTS - np.array([1, 0, 5, 0, 5, 0, 1]) / 12
 _RUNGS_PER_RULE = 3
 _MAX_RULES = 20_000
 _FEW_PAIRS = 80  # The errors of more pairs would add up.
+_NOISE = 1e-8  # Relative to the integral.
 _RARE = -40.0  # Below this logit, a rate is its odds.
 
 
@@ -114,7 +115,10 @@ def _adaptive(
             area += _WEIGHTS[node] * height * tail
             change += _WEIGHTS[node] * height * density * gain
             error += _ERROR_WEIGHTS[node] * height * tail
-        if abs(error) * width > 3 * tolerance and start < start + 0.5 * width < stop:
+        if (
+            abs(error) * width > 3 * tolerance + _NOISE * (mass + area * width)
+            and start < start + 0.5 * width < stop
+        ):
             longest = 0.5 * width
             continue
         mass, slope, start, longest = mass + area * width, slope + change * width, stop, 2 * longest

@@ -14,8 +14,8 @@ from deciban.schemas.answers import Caveat
 
 _SMALLEST = 1e-300
 # A smaller probability must be found again with its own tail resolved, and the last cannot be.
-_SMALLEST_USUAL, _SMALLEST_RESOLVED = 1e-3, 1e-11
-_FAR_LEVEL = 1 - 1e-12
+_SMALLEST_USUAL, _SMALLEST_RESOLVED = 1e-3, 1e-7
+_FAR_LEVEL = 1 - 1e-7
 _NO_DATA = (0, 0)
 
 type Counts = tuple[float, float]

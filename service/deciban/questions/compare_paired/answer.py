@@ -54,7 +54,7 @@ def _ruling(request: PairedRequest, contrast: Contrast, items: int) -> verdict.R
     above, below = contrast.probability_above, contrast.probability_below
     if ruling := verdict.foregone(above, below, items > 0, request.threshold):
         return ruling
-    pairs = comparison.paired_pairs(Outcomes(*[request.pseudocount] * 4), request.level)
+    pairs = comparison.paired_pairs(Outcomes(*[request.pseudocount] * 4), request.level).ratio
     return verdict.rule(above, below, *comparison.chances(pairs, request.ratio_limit), request.threshold)
 
 

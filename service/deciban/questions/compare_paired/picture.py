@@ -22,6 +22,8 @@ def draw(figure: Figure, request: PairedRequest, answer: PairedAnswer) -> str:
 def curves(answer: PairedAnswer) -> TwoRates:
     shapes = posterior_shapes(answer)
     _, lower, upper = comparison.paired(shapes, SHOWN_MASS, 1.0).difference
-    tails = functools.partial(comparison.difference_tails, comparison.paired_pairs(shapes, SHOWN_MASS))
+    tails = functools.partial(
+        comparison.difference_tails, comparison.paired_pairs(shapes, SHOWN_MASS).difference
+    )
     difference = difference_curve(answer, (lower, upper), tails, MOST_CELLS, {})
     return TwoRates(arm_curves(posterior_of(answer.a), posterior_of(answer.b)), difference)
