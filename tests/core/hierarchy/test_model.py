@@ -3,12 +3,14 @@
 import functools
 import json
 import math
+import random
 from pathlib import Path
 
 import numpy as np
 import pytest
 from scipy import integrate, special
 
+from deciban.core.hierarchy import stand_ins
 from deciban.core.hierarchy.model import Hierarchy
 from deciban.core.priors import build
 from tests import hard_inputs
@@ -108,6 +110,21 @@ def test_a_prior_with_nearly_all_its_mass_at_tiny_rates():
     """Under Beta(ε, 1), n failures have probability e^(−ε (log n + γ)), so no model can gain more than that."""
     hierarchy = Hierarchy(build.beta(6e-6, 1), [(0, 11), (0, 103_053)])
     assert -1e-5 < hierarchy.log_heterogeneity() < 7.3e-5
+
+
+def test_stand_ins_give_what_each_sample_would(monkeypatch):
+    draw = random.Random(0)
+    counts = [(draw.choice([0, 0, 2]), draw.randrange(3000, 8000)) for _ in range(40)]
+    counts += [(trials, trials) for trials in range(21, 36)]
+    blended = Hierarchy(UNIFORM, counts)
+    assert len(stand_ins.StandIns(np.array([(*pair, 1) for pair in counts], float)).counts) < 0.8 * len(
+        counts
+    )
+    monkeypatch.setattr(stand_ins, "_MOST_RARE", -1)
+    separate = Hierarchy(UNIFORM, counts)
+    assert blended.log_heterogeneity() == pytest.approx(separate.log_heterogeneity(), abs=1e-7)
+    assert same(figures(blended), figures(separate))
+    assert own_intervals(blended).expected == own_intervals(separate)
 
 
 def test_equal_samples_count_as_often_as_they_occur():

@@ -116,6 +116,7 @@ def test_the_profile_gives_each_experiments_factor(scale):
 
 
 def test_work_is_bounded():
-    counts = [(0, trials) for trials in range(1000, 11_000)]
+    counts = [(successes, 10**6) for successes in range(10, 10_000)]
+    prior = build.mixture([build.logistic(0.5, 10.0**-power) for power in range(3, 7)], [1] * 4)
     with pytest.raises(RefusalError, match="would take too long"):
-        Hierarchy(build.beta(0.001, 0.001), counts, 100)
+        Hierarchy(prior, counts, 100)

@@ -138,7 +138,7 @@ def _is_end(goal: Goal, knots: Table, row: int, direction: float, peak: float) -
     logit = goal.origin + offset + goal.lift
     growth = 1.0 if direction > 0 and logit < min(0.0, goal.log_rate + LARGEST_BOOST) else 0.0
     is_falling = direction * knots[row, spline.SLOPE] + (growth if goal.log_rate < 0 else 0.0) < 0
-    return _room(goal, knots, row, peak) <= 0 and is_falling
+    return _room(goal, knots, row, peak) <= -1 and is_falling
 
 
 @kernel
@@ -178,7 +178,7 @@ def advance(goal: Goal, knots: Table, trace: Trace, height: Height) -> Trace:
         longest = knots[stop - 1, OFFSET] - knots[stop - 2, OFFSET] if stop > first + 1 else math.inf
         longest = math.inf if knots[first, OFFSET] == goal.lower else 1.01 * longest
     offset, last = knots[stop - 1, OFFSET], spline.read(knots, stop - 1)
-    fall = min(next_fall(peak - last.log), max(_room(goal, knots, stop - 1, peak), 0.0) + 1.5)
+    fall = min(next_fall(peak - last.log), max(_room(goal, knots, stop - 1, peak), -1.0) + 2.0)
     logit = goal.origin + offset
     widest = _NEAR_POLE + abs(logit) * (1.0 if logit * direction > 0 else 0.5)
     width = max(min(stride(last, direction, fall), longest, widest), 4 * _ROUNDING * abs(offset))

@@ -13,6 +13,7 @@ from deciban.core.density import mixture, piece
 from deciban.core.density.mixture import FIRST, STOP, WEIGHT
 from deciban.core.hierarchy import nodes, ranking, sample, shrinkage, spread, typical
 from deciban.core.hierarchy.spread import Demand, Fit
+from deciban.core.hierarchy.stand_ins import StandIns
 from deciban.core.hierarchy.typical import SPREAD
 from deciban.core.jit import Column, Table, entry
 from deciban.core.likelihood import likelihood_curve, log_maximum
@@ -123,15 +124,17 @@ class Hierarchy:
         self._prior, self._scale, self._level, self._pieces = prior, scale, level, pieces_of(prior)
         self._successes, self._trials = map(sum, zip(*counts, strict=True))
         repeats = Counter(counts)  # Equal samples are integrated once.
-        if len(repeats) * len(prior) > MAX_WORK:
+        rows = {pair: row for row, pair in enumerate(repeats)}
+        self._counts, self._rows = counts, [rows[pair] for pair in counts]
+        distinct = np.array([(*pair, count) for pair, count in repeats.items()], float)
+        self._samples, self._stand_ins = sample.tabulate(distinct), StandIns(distinct)
+        self._integrated = sample.tabulate(self._stand_ins.counts)
+        if len(self._integrated) * len(prior) > MAX_WORK:
             detail = (
                 f"With {len(prior)} prior components, the hierarchical model takes about {MAX_WORK // len(prior):,} "
                 "distinct samples. Use fewer components, or `model: common`."
             )
             raise RefusalError("too_much_work", detail, "/samples")
-        rows = {pair: row for row, pair in enumerate(repeats)}
-        self._rows = [rows[pair] for pair in counts]
-        self._samples = sample.tabulate(np.array([(*pair, count) for pair, count in repeats.items()], float))
         self._demand, self._tail = spread.demand_for(level, scale), (1 - level) / 2
         self._depth = self._demand.tail_depth + spread.DEPTH
         self._fit = self._integrate(self._pieces, self._demand)
@@ -148,8 +151,7 @@ class Hierarchy:
     def estimates(self, level: float | None = None, fair: tuple[float, float] | None = None) -> Estimates:
         """With a `fair` interval, each sample gets the probability that its own rate is outside it."""
         if level not in (None, self._level):
-            counts = [(cells[0], cells[0] + cells[1]) for cells in self._samples[self._rows].tolist()]
-            return Hierarchy(self._prior, counts, self._scale, level).estimates(fair=fair)
+            return Hierarchy(self._prior, self._counts, self._scale, level).estimates(fair=fair)
         slices, knots, _ = self._fit
         mean, lower, upper = map(self._tidy, mixture.describe(slices, knots, self._tail))
         median = min(max(self._tidy(mixture.quantile(slices, knots, 0.5, False)), lower), upper)
@@ -244,16 +246,15 @@ class Hierarchy:
         return nodes.place(self._samples, self._fit, self._tail)
 
     def _shrink(self, fair: tuple[float, float]) -> list[list[float]]:
-        figures: list[list[float]] = shrinkage.shrink(
-            self._samples, self._fit, self._depth, self._tail, fair
-        ).tolist()
+        found = shrinkage.shrink(self._integrated, self._fit, self._depth, self._tail, fair)
+        figures: list[list[float]] = self._stand_ins.as_given(found).tolist()
         distinct = [Estimate(mean, lower, upper) for mean, lower, upper, _ in figures]
         self.rates = [distinct[row] for row in self._rows]
         return figures
 
     def _integrate(self, pieces: Sequence[Piece], demand: Demand) -> Fit:
         possible = allowing(pieces, self._successes, self._trials)
-        return spread.integrate(self._samples, self._prior, possible, self._scale, demand)
+        return spread.integrate(self._integrated, self._prior, possible, self._scale, demand)
 
     def _add_one_rate(self, share: float) -> None:
         """Add slices of no spread: the posterior of the summed counts."""

@@ -22,7 +22,7 @@ _MODE_TOLERANCE = 1e-3
 _LARGEST_EXPONENT = 30.0
 _FEW_TRIALS = 1e4
 # Past this spread, a likelihood that is flat on one side would need too many even steps.
-WIDE_SPREAD = 4.0
+WIDE_SPREAD = 8.0
 _STRETCH_FROM = 3.0
 _OUT_OF_REACH = 9.0
 
@@ -233,7 +233,7 @@ def marginal(sample: Sample, typical: float, spread: float, goal: Precision) -> 
     rule = hermite_rule(mode.sd, share, goal.tolerance)
     if rule >= 0:
         sums = _hermite(sample, mode, spread, rule)
-    elif abs(logit) - math.log(sample.trials) > _OUT_OF_REACH * max(spread, WIDE_SPREAD):
+    elif abs(logit) - math.log(sample.trials) > _OUT_OF_REACH * max(spread, 4.0):
         sums = _Sums(mode.sd * math.sqrt(math.tau), 0.0, 0.0, 0.0)  # The integrand is a normal curve.
     elif spread > WIDE_SPREAD and information < 1:
         sums = _stretched_steps(sample, mode, logit, spread, goal)

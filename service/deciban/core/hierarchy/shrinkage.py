@@ -215,7 +215,7 @@ def _depth_for(own: Sample, fit: Fit, depth: float, fair: tuple[float, float]) -
 @entry
 def shrink(samples: Table, fit: Fit, depth: float, tail_mass: float, fair: tuple[float, float]) -> Table:
     """For each sample: its mean rate, its interval, and the probability outside two logits, unless they are NaN."""
-    results = np.empty((len(samples), 4))
+    results = np.zeros((len(samples), 4))
     for row in range(len(samples)):
         parts, knots = posterior(samples, row, fit, _depth_for(sample.read(samples, row), fit, depth, fair))
         results[row, 0], results[row, 1], results[row, 2] = mixture.describe(parts, knots, tail_mass)

@@ -38,8 +38,9 @@ DEPTH = 13.0  # Likewise for what is left out, below the smallest tail that matt
 _MARGIN_FOR_MEANS = (
     40.0  # A light piece can still hold the mean, if its rates are far larger than the others'.
 )
+_FORESIGHT = 8  # The first survey counts for what will follow it, so that a refusal comes early.
 _NARROW = 0.15  # Laplace's method errs by about a twelfth of the square of a slice's sd.
-_MAX_WORK = 4e7  # In ordinary integrals over one sample's rate.
+_MAX_WORK = 5e7  # In ordinary integrals over one sample's rate.
 
 
 class Demand(NamedTuple):
@@ -80,7 +81,7 @@ def demand_for(level: float, scale: float) -> Demand:
 def _spend(work: Column, samples: Table, spread: float, evaluations: int) -> None:
     for row in range(len(samples)):
         is_flat = spread > WIDE_SPREAD and min(samples[row, SUCCESSES], samples[row, FAILURES]) == 0
-        work[0] += evaluations * (30.0 if is_flat else 1 + min(spread, WIDE_SPREAD))
+        work[0] += evaluations * (60.0 if is_flat else 1 + 2 * min(spread, WIDE_SPREAD))
     if work[0] > _MAX_WORK:
         raise TooMuchWorkError("The hierarchical model would take too long on these counts.")
 
@@ -163,7 +164,9 @@ def _survey(
             log_ratio = start + count * step - squeeze + math.log(knee / scale)
             ratio, survey = math.exp(log_ratio), spline.with_room(survey, count + 1)
             found = typical.estimate(samples, part, scale * ratio, guess, knots)
-            _spend(work, samples, scale * ratio, found.evaluations)
+            _spend(
+                work, samples, scale * ratio, found.evaluations * (_FORESIGHT if step == _FIRST_STEP else 1)
+            )
             log_prior = log_ratio - 0.5 * ratio**2 + math.log(step * (1 + squeeze) * math.sqrt(2 / math.pi))
             survey[count, _SPREAD], survey[count, _LOG_PRIOR] = scale * ratio, log_prior
             survey[count, _HEIGHT], survey[count, _SD] = log_prior + found.log_likelihood, found.sd

@@ -28,6 +28,7 @@ _RUNGS_PER_RULE = 3
 _MAX_RULES = 20_000
 _FEW_PAIRS = 80  # The errors of more pairs would add up.
 _NOISE = 1e-8  # Relative to the integral.
+_SMALL = 1e-5
 _RARE = -40.0  # Below this logit, a rate is its odds.
 
 
@@ -68,7 +69,12 @@ def _threshold(
         up, down, gain = rate + growth, rate - growth * complement, factor * rate * (1 + complement)
     if up <= 0 or down <= 0:
         return math.copysign(math.inf, gap), 0.0
-    inverse = 1 / down
+    inverse, unit = 1 / down, rate if kind == DIFFERENCE else 1.0
+    if (
+        kind < PAIRED_DIFFERENCE and abs(growth) < _SMALL * down * unit
+    ):  # Keep the digits of a narrow density.
+        change = (gap if kind == DIFFERENCE else growth) * inverse / unit
+        return (origin - inner_origin) + offset + change * (1 - 0.5 * change), gain * inverse / up
     return math.log(up * inverse) - inner_origin, gain * inverse / up
 
 
