@@ -70,7 +70,7 @@ def check(found, moments):
     (lower, upper), median = found.equal_tailed(0.95), found.median()
     below = [moments(0, end)[0] / total for end in (lower, median, upper)]
     assert below == pytest.approx([0.025, 0.5, 0.975], abs=3e-7)
-    region = found.highest_density_region(median)
+    region = found.highest_density_region()
     assert sum(moments(*piece)[0] for piece in region) / total == pytest.approx(0.95, abs=1e-6)
     ends = [end for end in itertools.chain(*region) if 0 < end < 1]
     heights = [moments(end - (step := 1e-4 * min(end, 1 - end, sd)), end + step)[0] / step for end in ends]

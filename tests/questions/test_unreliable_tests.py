@@ -139,9 +139,10 @@ def test_a_perfect_test_is_judged_as_plain_counts_are(ask, body):
         "prior_probability_biased",
         "probability_below",
         "probability_above",
-        "evidence",
     ):
         assert answer[field] == pytest.approx(plain[field], rel=1e-6)
+    logs = [each["evidence"]["log_bayes_factor"] for each in (answer, plain) if each["evidence"]]
+    assert logs[:1] == pytest.approx(logs[1:], abs=1e-6)
 
 
 @pytest.mark.parametrize(

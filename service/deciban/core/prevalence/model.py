@@ -1,16 +1,13 @@
 """The posterior of the true rate, as Python sees it."""
 
-import math
-
 import numpy as np
 
 from deciban.core.jit import Column
 from deciban.core.prevalence import panels, region, summary
 from deciban.core.prevalence.likelihood import Likelihood
-from deciban.core.priors import build
 from deciban.core.priors.component import Prior
 
-_SLIVER = 1e-6
+_ROUNDING = 1e-12
 
 
 class TrueRate:
@@ -38,25 +35,19 @@ class TrueRate:
 
     def point_masses(self) -> dict[float, float]:
         masses: dict[float, float] = {}
-        if build.point_masses(self.prior):
-            points = self._panels[self._panels[:, panels.START] == self._panels[:, panels.END]]
-            for rate, log_mass in points[:, [panels.START_RATE, panels.LOG_MASS]].tolist():
-                masses[rate] = masses.get(rate, 0.0) + math.exp(log_mass)
+        for rate, mass in summary.point_masses(self._panels):
+            masses[rate] = masses.get(rate, 0.0) + mass
         return masses
 
-    def highest_density_region(self, median: float) -> list[tuple[float, float]]:
+    def highest_density_region(self) -> list[tuple[float, float]]:
+        """Point masses first, heaviest first, then the densest rates, until they hold the level."""
         wanted, points = self._level, []
         for rate, mass in sorted(self.point_masses().items(), key=lambda point: -point[1]):
-            if wanted > 1e-12:
-                wanted -= mass
-                points.append(rate)
-        pieces = region.densest_rates(self._panels, wanted, median) if wanted > 1e-12 or not points else []
-        if pieces:  # The panels stop where the mass does, just short of the prior's bounds.
-            (least, most), (first, last) = build.bounds(self.prior), (pieces[0], pieces[-1])
-            pieces[0] = least if first[0] - least < _SLIVER * (first[1] - least) else first[0], first[1]
-            pieces[-1] = pieces[-1][0], most if most - last[1] < _SLIVER * (most - last[0]) else last[1]
-        apart = [(rate, rate) for rate in points if not any(low <= rate <= high for low, high in pieces)]
-        return sorted(pieces + apart)
+            wanted -= mass
+            points.append((rate, rate))
+            if wanted <= _ROUNDING:
+                return points
+        return points + region.densest_rates(self._panels, self.prior, wanted)
 
     def densities(self, rates: Column) -> Column:
         return summary.densities(self._panels, rates)

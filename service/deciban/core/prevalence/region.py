@@ -10,12 +10,14 @@ from deciban.core.numerics.search import AccuracyError
 from deciban.core.prevalence.interpolant import CHEBYSHEV, POINTS, VALUES, value_at
 from deciban.core.prevalence.panels import LOG_MASS
 from deciban.core.prevalence.summary import is_point, mass_between, rate_at
+from deciban.core.priors.component import Prior, read
 
-# The log density is lowered by this times the distance from the median, so that a flat one has a central region.
+# The log density is lowered by this times the distance from the middle, so that a flat one has a central region.
 _TIE_BREAK = 1e-7
 _MASS_TOLERANCE = 1e-9
 _PLACE_TOLERANCE = 1e-11
 _TURN_TOLERANCE = 1e-4
+_SLIVER = 1e-6
 _LIGHT = math.log(1e-10)
 
 # An outline has a row for each panel: places between which the density is monotonic, then its heights there.
@@ -23,27 +25,27 @@ _STOPS = POINTS + 2
 
 
 @entry
-def _height(panels: Table, row: int, place: float, median: float) -> float:
-    return value_at(panels, row, place) - _TIE_BREAK * abs(rate_at(panels, row, place) - median)
+def _height(panels: Table, row: int, place: float, centre: float) -> float:
+    return value_at(panels, row, place) - _TIE_BREAK * abs(rate_at(panels, row, place) - centre)
 
 
 @kernel
-def _turn(panels: Table, row: int, first: float, last: float, sign: float, median: float) -> float:
+def _turn(panels: Table, row: int, first: float, last: float, sign: float, centre: float) -> float:
     """The highest place between two others, or the lowest if `sign` is −1."""
     while last - first > _TURN_TOLERANCE:
         middle, nudge = 0.5 * (first + last), 0.01 * (last - first)
-        rise = _height(panels, row, middle + nudge, median) - _height(panels, row, middle - nudge, median)
+        rise = _height(panels, row, middle + nudge, centre) - _height(panels, row, middle - nudge, centre)
         first, last = (middle - nudge, last) if sign * rise > 0 else (first, middle + nudge)
     return 0.5 * (first + last)
 
 
 @kernel
-def _outline(panels: Table, median: float) -> Table:
+def _outline(panels: Table, centre: float) -> Table:
     outline = np.empty((len(panels), 2 * _STOPS))
     for row in range(len(panels)):
         for stop in range(_STOPS):
             point = min(max(stop - 1, 0), POINTS - 1)
-            tilt = _TIE_BREAK * abs(rate_at(panels, row, CHEBYSHEV[point]) - median)
+            tilt = _TIE_BREAK * abs(rate_at(panels, row, CHEBYSHEV[point]) - centre)
             outline[row, stop], outline[row, _STOPS + stop] = (
                 CHEBYSHEV[point],
                 panels[row, VALUES + point] - tilt,
@@ -57,19 +59,19 @@ def _outline(panels: Table, median: float) -> Table:
             is_turn = before * after >= 0
             if stop in (1, POINTS):  # At a panel's end, only a step inward can tell.
                 is_turn = (
-                    sign * (_height(panels, row, outline[row, stop] * (1 - _TURN_TOLERANCE), median) - here)
+                    sign * (_height(panels, row, outline[row, stop] * (1 - _TURN_TOLERANCE), centre) - here)
                     > 0
                 )
             if is_turn:
-                place = _turn(panels, row, outline[row, stop - 1], outline[row, stop + 1], sign, median)
-                height = _height(panels, row, place, median)
+                place = _turn(panels, row, outline[row, stop - 1], outline[row, stop + 1], sign, centre)
+                height = _height(panels, row, place, centre)
                 if sign * (height - here) > 0:
                     outline[row, stop], outline[row, _STOPS + stop] = place, height
     return outline
 
 
 @kernel
-def _crossing(panels: Table, outline: Table, row: int, stop: int, height: float, median: float) -> float:
+def _crossing(panels: Table, outline: Table, row: int, stop: int, height: float, centre: float) -> float:
     """Where the density passes the height, between this stop and the one before: the secant method."""
     place, miss = outline[row, stop], outline[row, _STOPS + stop] - height
     is_rising, slope = (
@@ -78,7 +80,7 @@ def _crossing(panels: Table, outline: Table, row: int, stop: int, height: float,
     )
     hunt = search.begin(outline[row, stop - 1], place, place - miss / slope)
     for _ in range(search.MAX_STEPS):
-        new_miss = _height(panels, row, hunt.point, median) - height
+        new_miss = _height(panels, row, hunt.point, centre) - height
         step = new_miss * (hunt.point - place) / (miss - new_miss)
         if abs(step) < _PLACE_TOLERANCE or hunt.high - hunt.low < _PLACE_TOLERANCE:
             return hunt.point
@@ -89,7 +91,7 @@ def _crossing(panels: Table, outline: Table, row: int, stop: int, height: float,
 
 @kernel
 def _cut(
-    panels: Table, outline: Table, height: float, median: float, pieces: list[tuple[float, float]]
+    panels: Table, outline: Table, height: float, centre: float, pieces: list[tuple[float, float]]
 ) -> float:
     """Fill `pieces` with the intervals at or above the height, and return their mass."""
     pieces.clear()
@@ -100,7 +102,7 @@ def _cut(
             was_held = outline[row, _STOPS + stop - 1] >= height
             if was_held == (stop < _STOPS and outline[row, _STOPS + stop] >= height):
                 continue
-            place = _crossing(panels, outline, row, stop, height, median) if stop < _STOPS else 1.0
+            place = _crossing(panels, outline, row, stop, height, centre) if stop < _STOPS else 1.0
             if was_held:
                 mass += mass_between(panels, row, first, place)
                 lower, upper = rate_at(panels, row, first), rate_at(panels, row, place)
@@ -110,9 +112,24 @@ def _cut(
 
 
 @entry
-def densest_rates(panels: Table, mass: float, median: float) -> list[tuple[float, float]]:
+def densest_rates(panels: Table, prior: Prior, mass: float) -> list[tuple[float, float]]:
     """The intervals of highest density that hold this mass, without the point masses."""
-    outline, pieces = _outline(panels, median), [(0.0, 0.0) for _ in range(0)]
+    least, most = 1.0, 0.0
+    for row in range(len(prior)):
+        part = read(prior, row)
+        if part.lower < part.upper and part.log_weight.high > -math.inf:
+            least, most = min(least, part.lower), max(most, part.upper)
+    pieces = _above_a_height(panels, mass, 0.5 * (least + most))
+    for index, (lower, upper) in enumerate(pieces):
+        # The panels stop where the mass does, which may be just short of the prior's bounds.
+        sliver = _SLIVER * (upper - lower)
+        pieces[index] = least if lower - least < sliver else lower, most if most - upper < sliver else upper
+    return pieces
+
+
+@kernel
+def _above_a_height(panels: Table, mass: float, centre: float) -> list[tuple[float, float]]:
+    outline, pieces = _outline(panels, centre), [(0.0, 0.0) for _ in range(0)]
     lowest, highest, guess, heaviest = math.inf, -math.inf, 0.0, -math.inf
     for row in range(len(panels)):
         for stop in range(0 if is_point(panels, row) else _STOPS):
@@ -125,11 +142,11 @@ def densest_rates(panels: Table, mass: float, median: float) -> list[tuple[float
     hunt = search.begin(lowest - 1, highest, guess)
     height, miss = highest, -mass
     for _ in range(search.MAX_STEPS):
-        new_miss = _cut(panels, outline, hunt.point, median, pieces) - mass
+        new_miss = _cut(panels, outline, hunt.point, centre, pieces) - mass
         if abs(new_miss) <= _MASS_TOLERANCE * min(mass, 1 - mass):
             return pieces
         if search.is_exhausted(hunt):
-            _cut(panels, outline, hunt.low, median, pieces)
+            _cut(panels, outline, hunt.low, centre, pieces)
             return pieces
         step = new_miss * (hunt.point - height) / (miss - new_miss)
         height, miss = hunt.point, new_miss

@@ -43,6 +43,12 @@ def is_point(panels: Table, row: int) -> bool:
     return bool(panels[row, START] == panels[row, END])
 
 
+@entry
+def point_masses(panels: Table) -> list[tuple[float, float]]:
+    rows = range(len(panels))
+    return [(panels[row, START_RATE], math.exp(panels[row, LOG_MASS])) for row in rows if is_point(panels, row)]
+
+
 @kernel
 def _logit_at(panels: Table, row: int, place: float) -> float:
     return float(panels[row, START] + 0.5 * (1 + place) * (panels[row, END] - panels[row, START]))

@@ -47,7 +47,7 @@ def answer(request: PrevalenceRequest) -> PrevalenceAnswer:
         median=median,
         sd=sd,
         equal_tailed_interval=Interval(lower, upper),
-        highest_density_region=[Interval(*ends) for ends in rate.highest_density_region(median)],
+        highest_density_region=[Interval(*ends) for ends in rate.highest_density_region()],
         uncorrected_rate=request.successes / request.trials if request.trials else None,
         log_marginal_likelihood=log_marginal,
         probability_biased=bias.biased if bias else None,
