@@ -15,7 +15,7 @@ from deciban.core.numerics.search import AccuracyError
 from deciban.core.predictive import log_chance
 from deciban.core.prevalence import interpolant
 from deciban.core.prevalence.interpolant import CHEBYSHEV, END, PLACES, POINTS, SPARE, START, VALUES
-from deciban.core.priors.component import Component, is_whole_beta
+from deciban.core.priors.component import Component, is_whole_beta, log_scale
 from deciban.core.priors.curve import POINT
 
 # A range's CHILD is the row of its first half, once it is split. The first row's also counts the rows in use.
@@ -27,6 +27,8 @@ _FIT_TOLERANCE = 5e-8
 _ROUNDING = 1e-13
 _NEGLIGIBLE = 1e-9
 _LONGEST_WALK = 1e6
+_PLAIN_UP_TO = 3e5
+_HALF_LOG_TWO_PI = 0.5 * math.log(2 * math.pi)
 _SMOOTH_ORDER = 12.0
 
 
@@ -109,6 +111,25 @@ def _urn(part: Component) -> tuple[float, float, float]:
     return part.curve.alpha.high, part.curve.beta.high, 1.0
 
 
+@inlined
+def _log_factorial(value: float) -> float:
+    """In plain floats, at a third of the cost of `log_gamma`."""
+    if value < 12:
+        return math.lgamma(value + 1)
+    inverse = 1 / value
+    remainder = inverse * (1 / 12 - inverse * inverse * (1 / 360 - inverse * inverse * (1 / 1260)))
+    return (value + 0.5) * math.log(value) - value + _HALF_LOG_TWO_PI + remainder
+
+
+@kernel
+def _log_plain_chance(part: Component, right: float, wrong: float) -> float:
+    """`log_chance` for a whole Beta, where the counts are small enough for plain floats."""
+    alpha, beta = part.curve.alpha.high + right, part.curve.beta.high + wrong
+    area = _log_factorial(alpha - 1) + _log_factorial(beta - 1) - _log_factorial(alpha + beta - 1)
+    orders = _log_factorial(right + wrong) - _log_factorial(right) - _log_factorial(wrong)
+    return orders + area + log_scale(part).high
+
+
 @kernel
 def _log_walked_sum(split: _Split, fewest: float, most: float) -> float:
     """Outward from the largest term, each from its neighbour."""
@@ -139,7 +160,15 @@ def _log_walked_sum(split: _Split, fewest: float, most: float) -> float:
         gain, loss = growth(found - 1)
         term, found = term * (loss / gain), found - 1
         total += term
-    return _log_term(split, peak, 0.0) + math.log(total)
+    if first_gain * second_gain == 0 or test.items + hit + miss + clear + alarm > _PLAIN_UP_TO:
+        return _log_term(split, peak, 0.0) + math.log(total)
+    alarms = test.positives - peak
+    first = _log_plain_chance(test.sensitivity.part, peak, split.carriers - peak)
+    return (
+        first
+        + _log_plain_chance(test.specificity.part, test.items - split.carriers - alarms, alarms)
+        + math.log(total)
+    )
 
 
 @kernel

@@ -37,7 +37,7 @@ _BLANK_MARGIN = 1.0  # How far the log density may rise between two knots, away 
 _LEAD = 8.0
 _NARROWEST = 1e-9
 _NEGLIGIBLE_DEPTH = 40.0
-_AROUND_A_PEAK = np.array([-7.0, 0.0, 7.0])
+_AROUND_A_PEAK = np.array([-10.0, -6.5, 0.0, 6.5, 10.0])
 _NARROW = 0.3  # On the logit scale. A wider prior needs no knots of its own.
 
 

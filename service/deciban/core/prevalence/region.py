@@ -7,6 +7,7 @@ import numpy as np
 from deciban.core.jit import Table, entry, kernel
 from deciban.core.numerics import search
 from deciban.core.numerics.search import AccuracyError
+from deciban.core.numerics.special import rough_normal_score
 from deciban.core.prevalence.interpolant import CHEBYSHEV, POINTS, VALUES, value_at
 from deciban.core.prevalence.panels import LOG_MASS
 from deciban.core.prevalence.summary import is_point, mass_between, rate_at
@@ -14,8 +15,8 @@ from deciban.core.priors.component import Prior, read
 
 # The log density is lowered by this times the distance from the middle, so that a flat one has a central region.
 _TIE_BREAK = 1e-7
-_MASS_TOLERANCE = 1e-9
-_PLACE_TOLERANCE = 1e-11
+_MASS_TOLERANCE = 1e-8
+_PLACE_TOLERANCE = 1e-10
 _TURN_TOLERANCE = 1e-4
 _SLIVER = 1e-6
 _LIGHT = math.log(1e-10)
@@ -130,16 +131,14 @@ def densest_rates(panels: Table, prior: Prior, mass: float) -> list[tuple[float,
 @kernel
 def _above_a_height(panels: Table, mass: float, centre: float) -> list[tuple[float, float]]:
     outline, pieces = _outline(panels, centre), [(0.0, 0.0) for _ in range(0)]
-    lowest, highest, guess, heaviest = math.inf, -math.inf, 0.0, -math.inf
+    lowest, highest = math.inf, -math.inf
     for row in range(len(panels)):
         for stop in range(0 if is_point(panels, row) else _STOPS):
-            lowest, highest = (
-                min(lowest, outline[row, _STOPS + stop]),
-                max(highest, outline[row, _STOPS + stop]),
-            )
-            if panels[row, LOG_MASS] > heaviest:
-                heaviest, guess = panels[row, LOG_MASS], panels[row, VALUES + POINTS // 2] - 1
-    hunt = search.begin(lowest - 1, highest, guess)
+            height = outline[row, _STOPS + stop]
+            lowest, highest = min(lowest, height), max(highest, height)
+    # A normal curve gives the first guess and slope.
+    score = rough_normal_score((1 + mass) / 2, (1 - mass) / 2)
+    hunt = search.begin(lowest - 1, highest, highest - 0.5 * score * score)
     height, miss = highest, -mass
     for _ in range(search.MAX_STEPS):
         new_miss = _cut(panels, outline, hunt.point, centre, pieces) - mass
@@ -148,7 +147,10 @@ def _above_a_height(panels: Table, mass: float, centre: float) -> list[tuple[flo
         if search.is_exhausted(hunt):
             _cut(panels, outline, hunt.low, centre, pieces)
             return pieces
-        step = new_miss * (hunt.point - height) / (miss - new_miss)
+        slope = (
+            (miss - new_miss) / (hunt.point - height) if height < highest else (1 - mass) * (1 + 0.7 / score)
+        )
+        step = new_miss / slope
         height, miss = hunt.point, new_miss
         hunt = search.advance(hunt, miss < 0, step)
     raise AccuracyError("The highest-density region did not converge.")

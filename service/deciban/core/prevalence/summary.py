@@ -12,7 +12,7 @@ from deciban.core.numerics.special import log_add
 from deciban.core.prevalence.interpolant import CHEBYSHEV, END, POINTS, START, VALUES, value_at
 from deciban.core.prevalence.panels import END_RATE, LOG_MASS, QUADRATURE, SHARES, SIDE, START_RATE
 
-_PLACE_TOLERANCE = 1e-10
+_PLACE_TOLERANCE = 1e-9
 
 
 class Sides(NamedTuple):
@@ -46,7 +46,9 @@ def is_point(panels: Table, row: int) -> bool:
 @entry
 def point_masses(panels: Table) -> list[tuple[float, float]]:
     rows = range(len(panels))
-    return [(panels[row, START_RATE], math.exp(panels[row, LOG_MASS])) for row in rows if is_point(panels, row)]
+    return [
+        (panels[row, START_RATE], math.exp(panels[row, LOG_MASS])) for row in rows if is_point(panels, row)
+    ]
 
 
 @kernel
