@@ -95,7 +95,7 @@ _log_sum = summing(_log_term)
 
 @kernel
 def has_simple_steps(test: Screening) -> bool:
-    """Whether the terms are log-concave, with a rational ratio between neighbours. Their sum is then cheap."""
+    """Whether the terms are log-concave, with a rational ratio between neighbours. Then every sum has one peak."""
     for part in (test.sensitivity.part, test.specificity.part):
         is_concave_beta = is_whole_beta(part) and min(part.curve.alpha.high, part.curve.beta.high) >= 1
         if not (is_concave_beta or part.curve.family == POINT):

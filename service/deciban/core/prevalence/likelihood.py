@@ -127,10 +127,7 @@ _log_sum = summing(_log_term)
 @entry
 def _remember(data: Likelihood, pair: int, count: int) -> float:
     test, whole = screening(data, pair), float(count)
-    if carriers.has_simple_steps(test):
-        chance = carriers.log_chance_given(test, whole)
-    else:
-        chance = carriers.interpolated(data.tree, pair, test, whole, 0.0)
+    chance = carriers.log_chance_given(test, whole)
     data.memory[pair, count] = log_orders(wide.of(whole), wide.of(test.items - whole)).high + chance
     return float(data.memory[pair, count])
 
@@ -197,7 +194,7 @@ def log_likelihood(data: Likelihood, rate: Rate) -> float:
         elif min(rate.log.high, rate.log_complement.high) == -math.inf:
             count = data.items * rate.value
             part = carriers.log_chance_given(test, count) if fewest <= count <= most else -math.inf
-        elif data.items <= _MOST_REMEMBERED:
+        elif data.items <= _MOST_REMEMBERED and carriers.has_simple_steps(test):
             part = _log_strided_sum(data, pair, test, rate)
         else:
             part = _log_long_sum(test, data.tree, pair, rate)
