@@ -97,7 +97,12 @@ def _fill_rule(rule: Table, length: float) -> int:
         offset, weight, near, far = gauss_node(node, _NODES, length)
         mirror = _NODES - 1 - node
         rule[node, 0], rule[node, 1], rule[node, 2], rule[node, 3] = offset, weight, near, far
-        rule[mirror, 0], rule[mirror, 1], rule[mirror, 2], rule[mirror, 3] = length - 1 - offset, weight, far, near
+        rule[mirror, 0], rule[mirror, 1], rule[mirror, 2], rule[mirror, 3] = (
+            length - 1 - offset,
+            weight,
+            far,
+            near,
+        )
     return _NODES
 
 

@@ -22,7 +22,7 @@ from deciban.core.priors.curve import POINT
 CHILD, ROWS_USED, COLUMNS = SPARE, SPARE + 1, SPARE + 2
 _UNREAD, _FITTED = -1.0, 0.0
 
-_SUM_TOLERANCE = 1e-7
+_SUM_TOLERANCE = 2e-5
 _FIT_TOLERANCE = 5e-8
 _ROUNDING = 1e-13
 _NEGLIGIBLE = 1e-9

@@ -19,8 +19,9 @@ from deciban.core.priors.curve import POINT
 from deciban.core.priors.moments import moments
 
 _MOST_REMEMBERED = 2**18  # Up to this many items, plain floats also hold a term's log well enough.
+_MOST_SUMMED_AFRESH = 15_000  # With more items, so many terms are read that interpolating them pays.
 _MOST_RANGES = 4000
-_TOLERANCE = 1e-7
+_TOLERANCE = 5e-5
 _WIDTH_IN_STRIDES = 1.5
 # The check is the error at twice the stride. Halving the stride at least squares a smooth bell's error.
 _SMOOTH_TOLERANCE = 3e-4
@@ -127,7 +128,10 @@ _log_sum = summing(_log_term)
 @entry
 def _remember(data: Likelihood, pair: int, count: int) -> float:
     test, whole = screening(data, pair), float(count)
-    chance = carriers.log_chance_given(test, whole)
+    if test.items <= _MOST_SUMMED_AFRESH:
+        chance = carriers.log_chance_given(test, whole)
+    else:
+        chance = carriers.interpolated(data.tree, pair, test, whole, 0.0)
     data.memory[pair, count] = log_orders(wide.of(whole), wide.of(test.items - whole)).high + chance
     return float(data.memory[pair, count])
 

@@ -19,10 +19,11 @@ from deciban.schemas.common import (
     Threshold,
     field_error,
 )
-from deciban.schemas.priors import UNIFORM, PriorSpec
+from deciban.schemas.priors import UNIFORM, MixturePrior, PointPrior, PriorSpec
 
-MAX_ACCURACY_WORK = 64
-_QUICK_TRIALS = 2**18
+MAX_PAIRS = 16
+MAX_WORK = 800  # Of the accuracies' effort times the square of the digits in `trials`.
+_LONG_TAILED_EFFORT = 16
 
 
 class ValidationCounts(Counts):
@@ -60,12 +61,14 @@ AccuracySpec = Annotated[
 ]
 
 
-def _effort(accuracy: AccuracySpec) -> int:
-    return 1 if isinstance(accuracy, int | float | Counts) else accuracy.effort()
+def _parts(accuracy: AccuracySpec) -> list[Any]:
+    return [each.prior for each in accuracy.components] if isinstance(accuracy, MixturePrior) else [accuracy]
 
 
-def _components(accuracy: AccuracySpec) -> int:
-    return len(getattr(accuracy, "components", [accuracy]))
+def _effort(part: Any) -> int:
+    if isinstance(part, int | float | Counts | PointPrior):
+        return 1
+    return _LONG_TAILED_EFFORT if part.has_long_tails() else min(int(part.effort()), 3)
 
 
 class PrevalenceRequest(Counts, Request):
@@ -94,28 +97,41 @@ class PrevalenceRequest(Counts, Request):
         for field in ("threshold", "prior_probability_biased"):
             if getattr(self, field) and not self.fair_interval:
                 raise field_error(field, f"`{field}` needs a `fair_interval` to judge the true rate against.")
-        if self._accuracy_work() > MAX_ACCURACY_WORK:
-            message = "The priors of `sensitivity` and `specificity` have too many components between them. Use fewer."
-            raise field_error("sensitivity" if _components(self.sensitivity) > 1 else "specificity", message)
+        if isinstance(self.sensitivity, float | Counts) and isinstance(self.specificity, float | Counts):
+            return self
+        if len(self._pairs()) > MAX_PAIRS:
+            message = (
+                f"The components of `sensitivity` times those of `specificity` may be at most {MAX_PAIRS}."
+            )
+            raise field_error("sensitivity" if len(_parts(self.sensitivity)) > 1 else "specificity", message)
+        digits = math.isqrt(MAX_WORK // sum(self._pairs()))
+        if self.trials > 10**digits:
+            message = (
+                f"With these priors for `sensitivity` and `specificity`, `trials` may be at most {10**digits:,}. "
+                "Give validation counts or Beta priors in their place."
+            )
+            raise field_error("trials", message)
         return self
 
-    def _accuracy_work(self) -> int:
-        """Each component of one is summed against each component of the other."""
-        first, second = self.sensitivity, self.specificity
-        return _effort(first) * _components(second) + _effort(second) * _components(first)
+    def _pairs(self) -> list[int]:
+        """The effort of summing each component of one accuracy against each of the other."""
+        return [
+            _effort(one) + _effort(other)
+            for one in _parts(self.sensitivity)
+            for other in _parts(self.specificity)
+        ]
 
     def estimate_prior(self) -> PriorSpec:
         return self.prior or UNIFORM
 
     def seconds(self) -> float:
-        work, rates = self._accuracy_work(), 1 + 0.5 * (_components(self.estimate_prior()) - 1)
-        rates *= 2 if self.fair_interval else 1
-        is_walked = all(
-            isinstance(each, int | float | Counts) for each in (self.sensitivity, self.specificity)
-        )
-        if is_walked and self.trials <= _QUICK_TRIALS:
-            return rates * (4e-4 + 6e-6 * math.sqrt(self.trials))
-        return (2e-3 * work + 5e-4 * rates) * math.log(self.trials + 2)
+        passes = (3 if self.fair_interval else 1) * (2 * len(_parts(self.prior)) if self.prior else 1)
+        accuracies = self.sensitivity, self.specificity
+        if not all(isinstance(each, float | Counts) for each in accuracies):
+            return (0.005 * sum(self._pairs()) + 2e-4 * passes) * math.log10(self.trials + 10) ** 2
+        # The sums grow with the items that a study leaves in doubt, until they are long enough to be sampled.
+        doubt = max((each.trials + 1) ** -0.5 if isinstance(each, Counts) else 0 for each in accuracies)
+        return min(4e-4 * passes + 5e-7 * self.trials * doubt, 0.03 * passes) + 0.02 * (self.trials > 2**18)
 
 
 @dataclass
