@@ -252,7 +252,7 @@ SCREENS = {
 def discoveries(arguments):
     print(f"  the mean discoveries and false share at a stated {FALSE_DISCOVERY_RATE:.0%}")
     for name, (simulate, rows, tables) in SCREENS.items():
-        for share_real in (0, 0.1, 1):
+        for share_real in (0, 0.1, 0.5, 1):
             random = np.random.default_rng(4)
             runs = [
                 tally(simulate(rows, share_real, random)) for _ in range(math.ceil(tables * arguments.effort))

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from deciban.core.discoveries import discover
+from deciban.core.experiments.false_share import guarded_discoveries, pooled_p_values
 from deciban.core.experiments.scale import Learned, learn
 from deciban.core.hierarchy.experiments import analyse, spread_profile
 from deciban.core.jit import Column
@@ -38,9 +38,11 @@ def answer_batch(request: ExperimentBatchRequest) -> ExperimentBatchAnswer:
     discoveries = None
     if request.false_discovery_rate:
         wrong = (1 - np.maximum(found.probability_greater, found.probability_less)).clip(0)
-        discoveries = discover(
-            np.where(arms.are_comparable(is_trusted), wrong, math.nan), request.false_discovery_rate
+        wrong[~arms.are_comparable(is_trusted)], controls = math.nan, arms.each(arms.controls)
+        p_values = pooled_p_values(
+            arms.successes[controls], arms.trials[controls], arms.successes, arms.trials
         )
+        discoveries = guarded_discoveries(wrong, p_values, request.false_discovery_rate)
 
     warnings = []
     if broken := np.count_nonzero(~is_trusted):
