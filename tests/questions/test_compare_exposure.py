@@ -38,7 +38,7 @@ def test_the_unit_of_exposure_only_scales_the_rates(ask):
         ((412, 98.5, 31, 14.2), 0.8, "below", []),
         ((31, 14.2, 412, 98.5), 1.25, "above", []),
         ((100, 1, 105, 1), 1, "undecided", []),
-        ((100, 100, 0, 0.01), 10, "undecided", ["verdict_withheld"]),
+        ((100, 100, 0, 0.01), 10, "undecided", ["prior_dominates", "verdict_withheld"]),
         ((0, 1, 0, 1), 0.1, "undecided", ["no_data", "verdict_withheld"]),
     ],
 )

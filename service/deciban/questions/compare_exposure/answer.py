@@ -8,6 +8,7 @@ from deciban.core.numerics.special import from_log_odds
 from deciban.questions.common import caveats, wording
 from deciban.questions.common.evidence import evidence
 from deciban.questions.compare import verdict
+from deciban.questions.compare.caveats import about_direction, about_noise
 from deciban.questions.compare.schema import Difference, ExpectedLoss, Ratio
 from deciban.questions.compare.wording import against_limit
 from deciban.questions.compare_exposure.schema import EventRate, Exposed, ExposureAnswer, ExposureRequest
@@ -16,14 +17,9 @@ from deciban.schemas.answers import Caveat, Interval
 
 # Only a very wide prior with no events in a group reaches a ratio that a float cannot hold.
 _LARGEST_LOG = 700.0
-_CONVINCING = 0.95
 
 _NO_EVENTS = Caveat("no_data", "There are no events, so the ratio is the prior's alone.")
-_MAY_BE_SAME = Caveat(
-    "direction_without_difference",
-    "The chance that one rate is higher assumes that they differ, yet the evidence favours equal rates.",
-)
-_CAUTIONS = {
+_CAUTIONS = caveats.CAUTIONS | {
     "no_data": "with no events, this is the prior alone",
     "verdict_withheld": "the verdict is withheld, because it would rest on the prior",
 }
@@ -39,9 +35,11 @@ def answer(request: ExposureRequest) -> ExposureAnswer:
     log_factor = found.log_factor if a.events or b.events else 0.0
     different = evidence(log_factor, "different", "same", request.evidence_scale)
     ruling = _ruling(request, found.log_odds_above)
-    warnings = [*ruling.caveats] if a.events or b.events else [_NO_EVENTS, *ruling.caveats]
-    if max(a_greater, b_greater) >= _CONVINCING and different.favors == "same":
-        warnings.append(_MAY_BE_SAME)
+    noise = 1 / (a.events + 0.5) + 1 / (b.events + 0.5)
+    warnings = (
+        about_noise(noise, request.logit_sd_scale, log_factor) if a.events or b.events else [_NO_EVENTS]
+    )
+    warnings += ruling.caveats + about_direction(max(a_greater, b_greater), different)
     result = ExposureAnswer(
         summary="",
         warnings=warnings,

@@ -4,30 +4,26 @@ import math
 
 import numpy as np
 
+from deciban.core.experiments.arms import Arms
 from deciban.core.hierarchy.experiments import Analysis, analyse
-from deciban.questions.common import caveats, priors
+from deciban.questions.common import caveats
 from deciban.questions.common.evidence import evidence
+from deciban.questions.compare.caveats import about_direction, about_noise, about_prior_fit
 from deciban.questions.compare.schema import Difference, LimitVerdict, Ratio
 from deciban.questions.experiment import phrases
-from deciban.questions.experiment.arms import BROKEN_SPLIT_P_VALUE, Arms, judge, prior_of
 from deciban.questions.experiment.batch import answer_batch
 from deciban.questions.experiment.schema import ExperimentAnswer, ExperimentArmAnswer, ExperimentRequest
+from deciban.questions.experiment.verdicts import BROKEN_SPLIT_P_VALUE, Model, judge, prior_of
 from deciban.questions.multinomial import answer as multinomial
 from deciban.questions.multinomial.schema import MultinomialAnswer, MultinomialRequest
 from deciban.schemas.answers import Caveat, Interval
 
 __all__ = ["answer", "answer_batch"]
 
-_CONVINCING = 0.95
-
 _BROKEN_SPLIT = Caveat(
     "split_mismatch",
     "The trials do not fit the weights, so assignment or logging is probably broken and the arms may not be "
     "comparable. No verdict is given.",
-)
-_MAY_BE_SAME = Caveat(
-    "direction_without_difference",
-    "The chance that an arm is the highest assumes that the arms differ, yet the evidence favours equal rates.",
 )
 
 
@@ -40,11 +36,17 @@ def answer(request: ExperimentRequest) -> ExperimentAnswer:
     found = analyse(prior, *arms, scale, request.level, request.ratio_limit)
     split = _split(request)
     is_trusted = split is None or split.anytime_p_value >= BROKEN_SPLIT_P_VALUE
-    verdicts, withheld = judge(request, prior, arms, found, np.array([is_trusted]), scale)
-    different = evidence(found.log_factor.item(), "different", "same", request.evidence_scale)
+    verdicts, withheld = judge(request, Model(prior, scale), arms, found, np.array([is_trusted]))
+    log_factor, counts = found.log_factor.item(), list(zip(successes, trials, strict=True))
+    has_two = len(trials) - trials.count(0) > 1
+    different = evidence(log_factor, "different", "same", request.evidence_scale) if has_two else None
 
-    warnings = [] if is_trusted else [_BROKEN_SPLIT]
-    warnings += caveats.about_data(sum(trials), priors.update(prior, sum(successes), sum(trials))[1])
+    warnings = about_prior_fit(counts, prior, scale, log_factor) if any(trials) else [caveats.NO_DATA]
+    if has_two and not warnings:
+        noises = sorted([1 / (hits + 0.5) + 1 / (size - hits + 0.5) for hits, size in counts])
+        warnings += about_noise(noises[0] + noises[1], scale, log_factor)
+    if not is_trusted:
+        warnings.insert(0, _BROKEN_SPLIT)
     if any(trials) and not all(trials):
         empty = phrases.listed([arm.label for arm in request.arms if not arm.trials])
         warnings.append(
@@ -57,13 +59,12 @@ def answer(request: ExperimentRequest) -> ExperimentAnswer:
         names = phrases.listed([request.arms[index].label for index in withheld])
         first = next(iter(withheld.values()))
         warnings.append(Caveat(first.code, f"For {names}: {first.detail}"))
-    if found.probability_highest.max() >= _CONVINCING and different.favors == "same":
-        warnings.append(_MAY_BE_SAME)
+    warnings += about_direction(found.probability_highest.max(), different)
 
     result = ExperimentAnswer(
         summary="",
         warnings=warnings,
-        evidence=different if np.count_nonzero(trials) > 1 else None,
+        evidence=different,
         arms=_arms(request, found, verdicts),
         split=split,
         control=request.arms[control].label,

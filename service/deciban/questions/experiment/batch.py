@@ -4,18 +4,23 @@ import math
 
 import numpy as np
 
+from deciban.core.experiments.arms import Arms, Flags
 from deciban.core.experiments.false_share import guarded_discoveries, pooled_p_values
+from deciban.core.experiments.quick.tables import TableAnalysis, TableProfile, suit_series
 from deciban.core.experiments.scale import Learned, learn
-from deciban.core.hierarchy.experiments import analyse, spread_profile
+from deciban.core.hierarchy.experiments import SpreadProfile
 from deciban.core.jit import Column
 from deciban.core.priors.component import Prior
 from deciban.errors import RefusalError
 from deciban.questions.common import wording
 from deciban.questions.common.rows import column, heading
-from deciban.questions.experiment.arms import BROKEN_SPLIT_P_VALUE, Arms, Flags, judge, prior_of
 from deciban.questions.experiment.groups import Groups
-from deciban.questions.experiment.schema import DEFAULT_SCALE
-from deciban.questions.experiment.schema_batch import ExperimentBatchAnswer, ExperimentBatchRequest
+from deciban.questions.experiment.schema_batch import (
+    MOST_SECONDS,
+    ExperimentBatchAnswer,
+    ExperimentBatchRequest,
+)
+from deciban.questions.experiment.verdicts import BROKEN_SPLIT_P_VALUE, Model, judge, prior_of
 from deciban.questions.multinomial import batch as multinomial
 from deciban.questions.multinomial.columns import Ragged
 from deciban.questions.multinomial.schema import MultinomialBatchRequest
@@ -29,11 +34,14 @@ def answer_batch(request: ExperimentBatchRequest) -> ExperimentBatchAnswer:
     prior, groups = prior_of(request), Groups(request)
     arms, split = groups.arms, _split_p_values(groups)
     is_trusted = ~(split < BROKEN_SPLIT_P_VALUE)
+    scale = request.stated_scale()
+    _check_work(request, arms.only(~suit_series(prior, arms, scale, request.level)))
     learned = _learn(request, prior, arms, is_trusted) if request.is_learned() else None
-    stated = request.logit_sd_scale if isinstance(request.logit_sd_scale, float) else DEFAULT_SCALE
-    scale, share_same = (learned.scale, learned.share_same) if learned else (stated, 0.0)
-    found = analyse(prior, *arms, scale, request.level, request.ratio_limit, share_same)
-    verdicts, withheld = judge(request, prior, arms, found, is_trusted, scale, share_same)
+    scale, share_same = (learned.scale, learned.share_same) if learned else (scale, 0.0)
+    analysis = TableAnalysis(prior, arms, scale, request.level, request.ratio_limit, share_same)
+    _check_work(request, analysis.left)
+    found = analysis.finish()
+    verdicts, withheld = judge(request, Model(prior, scale, share_same), arms, found, is_trusted)
 
     discoveries = None
     if request.false_discovery_rate:
@@ -99,6 +107,18 @@ def answer_batch(request: ExperimentBatchRequest) -> ExperimentBatchAnswer:
     )
 
 
+def _check_work(request: ExperimentBatchRequest, costly: Arms) -> None:
+    """`costly` holds the experiments that need the hierarchy's full integral."""
+    if request.series_seconds() + request.full_seconds(costly.successes, costly.trials) > MOST_SECONDS:
+        detail = (
+            f"{len(costly.controls):,} experiments need the full integral, which is too many for one "
+            "batch. The quick one "
+            "needs 15 successes and 15 failures in every arm, a Beta prior, a `logit_sd_scale` up to 1 and a "
+            "`level` up to 0.95. Split the table."
+        )
+        raise RefusalError("too_much_work", detail, "/experiment")
+
+
 def _split_p_values(groups: Groups) -> Column:
     """For each experiment; NaN if it has no weights."""
     sizes = np.diff(groups.arms.starts)
@@ -114,14 +134,11 @@ def _split_p_values(groups: Groups) -> Column:
 
 
 def _learn(request: ExperimentBatchRequest, prior: Prior, arms: Arms, is_trusted: Flags) -> Learned:
-    def count(is_counted: Flags) -> Column:
-        return np.diff(np.concatenate([[0], is_counted.cumsum()])[arms.starts])
-
     teaches = (
         is_trusted
-        & (count(arms.trials > 0) >= 2)
-        & (count(arms.successes > 0) > 0)
-        & (count(arms.successes < arms.trials) > 0)
+        & (arms.count(arms.trials > 0) >= 2)
+        & (arms.count(arms.successes > 0) > 0)
+        & (arms.count(arms.successes < arms.trials) > 0)
     )
     if teaches.sum() < MIN_TO_LEARN:
         detail = (
@@ -134,9 +151,8 @@ def _learn(request: ExperimentBatchRequest, prior: Prior, arms: Arms, is_trusted
             detail,
             "/false_discovery_rate" if request.false_discovery_rate else "/logit_sd_scale",
         )
-    rows, starts = arms.each(teaches), np.concatenate([[0], np.diff(arms.starts)[teaches].cumsum()])
-    profile = spread_profile(prior, arms.successes[rows], arms.trials[rows], starts)
-    return learn(profile.log_factors, profile.smallest_scale, profile.largest_scale)
+    profile = TableProfile(prior, arms.only(teaches))
+    return learn(profile.log_factors, SpreadProfile.smallest_scale, SpreadProfile.largest_scale)
 
 
 def _assumptions(

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from deciban.core.experiments.arms import Arms, Flags, Indices
 from deciban.core.jit import Column
 from deciban.errors import RefusalError
 from deciban.questions.common.rows import Rows
-from deciban.questions.experiment.arms import Arms, Flags, Indices
 from deciban.questions.experiment.schema import MAX_ARMS, MIN_ARMS
 from deciban.questions.experiment.schema_batch import MAX_EXPERIMENTS, ExperimentBatchRequest, Key
 from deciban.questions.multinomial.schema import MAX_WEIGHT, MIN_WEIGHT

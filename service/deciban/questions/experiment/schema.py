@@ -15,6 +15,8 @@ from deciban.schemas.priors import UNIFORM, PriorSpec
 
 MIN_ARMS, MAX_ARMS = 2, 100
 DEFAULT_SCALE = 0.5
+SPARSE_COST = 8
+_MOST_SECONDS = 15.0
 
 
 class ExperimentAssumptions(Input):
@@ -25,6 +27,11 @@ class ExperimentAssumptions(Input):
     ratio_limit: RatioLimit = 1.0
     threshold: Threshold = None
     level: Level = 0.95
+
+    def seconds_an_arm(self, scale: float) -> float:
+        """By the hierarchy's full integral, if it has a few successes and failures. Otherwise its tail is long."""
+        fits = len(self.prior.components) if self.prior.type == "mixture" else 1
+        return 4e-4 * fits * max(scale, 1.0) ** 0.4 * max(0.01 / (1 - self.level), 1.0) ** 0.21
 
 
 class ExperimentArm(Counts):
@@ -61,10 +68,15 @@ class ExperimentRequest(ExperimentAssumptions, Request):
             raise field_error("control", "`control` must be the `label` of one of the arms.")
         if sum([arm.trials for arm in self.arms]) > MAX_TRIALS:
             raise field_error("arms", "The arms' trials must sum to at most 10^15.")
+        if self.seconds() > _MOST_SECONDS:
+            raise field_error(
+                "level", "So many arms cost too much at this `level`, scale and prior. Lower the level."
+            )
         return self
 
     def seconds(self) -> float:
-        return 1e-3 * len(self.arms) * self.prior.effort()
+        sparse = sum([arm.successes in (0, arm.trials) for arm in self.arms])
+        return self.seconds_an_arm(self.logit_sd_scale) * (1 + len(self.arms) + SPARSE_COST * sparse)
 
 
 @dataclass

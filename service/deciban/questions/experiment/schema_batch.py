@@ -3,18 +3,21 @@
 from dataclasses import dataclass
 from typing import Annotated, ClassVar, Literal, Self
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field, GetPydanticSchema, WithJsonSchema, model_validator
 from pydantic_core import core_schema
 
 from deciban.questions.compare.schema import LimitVerdict, RatioLimit
 from deciban.questions.compare_sequential.schema import EffectScale
-from deciban.questions.experiment.schema import ExperimentAssumptions
+from deciban.questions.experiment.schema import DEFAULT_SCALE, SPARSE_COST, ExperimentAssumptions
 from deciban.schemas.batch import MAX_ROWS, BatchAnswer, Cells, CountColumns, NumberColumn, PerRow
 from deciban.schemas.common import MAX_NAME_LENGTH, Level, Threshold, field_error
 from deciban.schemas.priors import PriorSpec
 
 MAX_EXPERIMENTS = 100_000
 MAX_ARM_ROWS = 500_000
+MOST_SECONDS = 29.0
 
 _TEXT = core_schema.str_schema(
     strict=False, coerce_numbers_to_str=True, min_length=1, max_length=MAX_NAME_LENGTH
@@ -57,7 +60,7 @@ class ExperimentBatchRequest(ExperimentAssumptions, CountColumns):
         return False
 
     def most_rows(self) -> int:
-        return MAX_ARM_ROWS // self.prior.effort()
+        return MAX_ARM_ROWS
 
     @model_validator(mode="after")
     def _table_fits(self) -> Self:
@@ -72,8 +75,25 @@ class ExperimentBatchRequest(ExperimentAssumptions, CountColumns):
             raise field_error("logit_sd_scale", message)
         return self
 
+    def stated_scale(self) -> float:
+        return self.logit_sd_scale if isinstance(self.logit_sd_scale, float) else DEFAULT_SCALE
+
+    def series_seconds(self) -> float:
+        return self.rows() * (5e-5 if self.is_learned() else 4e-5)
+
+    def full_seconds(self, successes: NDArray[np.float64], trials: NDArray[np.float64]) -> float:
+        """If these arms need the hierarchy's full integral."""
+        sparse = np.count_nonzero((successes == 0) | (successes == trials))
+        return self.seconds_an_arm(self.stated_scale()) * float(len(successes) + SPARSE_COST * sparse)
+
     def seconds(self) -> float:
-        return 2e-3 + 7e-4 * self.rows() * self.prior.effort()
+        is_usual = self.prior.type in ("uniform", "jeffreys", "beta") and self.prior.effort() == 1
+        is_usual &= self.level <= 0.95 and self.stated_scale() <= 1
+        trials = np.broadcast_to(self.trials, self.successes.shape)
+        # An arm with few counts takes the rest of its experiment with it.
+        is_costly = (self.successes < 20) | (self.successes > trials - 20) | (trials > 1e9) | (not is_usual)
+        seconds = self.series_seconds() + self.full_seconds(self.successes[is_costly], trials[is_costly])
+        return 2e-3 + min(seconds, MOST_SECONDS)  # A costlier table is refused before any integral.
 
 
 @dataclass

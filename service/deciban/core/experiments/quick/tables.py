@@ -1,0 +1,103 @@
+"""A table of experiments: by series where they are good to 1e-4, and otherwise by `core.hierarchy`."""
+
+import dataclasses
+import math
+
+import numpy as np
+
+from deciban.core.experiments.arms import Arms, Flags
+from deciban.core.experiments.quick.figures import FIGURES, LOG_FACTOR, RATIO_MEDIAN, SAME, Settings, figures
+from deciban.core.experiments.quick.slices import Shapes, log_factors
+from deciban.core.hierarchy.experiments import Analysis, SpreadProfile, analyse, spread_profile
+from deciban.core.jit import Column
+from deciban.core.priors.component import ALPHA_SHAPE, BETA_SHAPE, FAMILY, LOWER, UPPER, Prior
+from deciban.core.priors.curve import BETA
+
+# Where the series were measured against the hierarchy. A higher level reaches further into their tails.
+_FEWEST_BY_LEVEL = {0.95: 15, 0.99: 30}
+_FEWEST_FOR_FITTING = 3
+_LARGEST_SCALE = 1.0
+_MOST_TRIALS = 1e9
+
+
+def beta_shapes(prior: Prior) -> Shapes | None:
+    """If the prior is one whole Beta."""
+    if len(prior) > 1 or (prior[0, FAMILY], prior[0, LOWER], prior[0, UPPER]) != (BETA, 0, 1):
+        return None
+    return Shapes(prior.item(0, ALPHA_SHAPE), prior.item(0, BETA_SHAPE))
+
+
+def suit_series(prior: Prior, arms: Arms, scale: float, level: float) -> Flags:
+    """For each experiment, as far as can be told beforehand."""
+    fewest = next((count for highest, count in _FEWEST_BY_LEVEL.items() if level <= highest), None)
+    if fewest is None or scale > _LARGEST_SCALE or beta_shapes(prior) is None:
+        return np.zeros(len(arms.controls), bool)
+    return _have_counts(arms, fewest)
+
+
+def _have_counts(arms: Arms, fewest: int) -> Flags:
+    is_short = np.minimum(arms.successes, arms.trials - arms.successes) < fewest
+    return np.asarray(arms.count(is_short | (arms.trials > _MOST_TRIALS)) == 0)
+
+
+class TableProfile:
+    """Each experiment's log Bayes factor at any scale, closely enough to fit the scale. Their order is not kept."""
+
+    def __init__(self, prior: Prior, arms: Arms) -> None:
+        self._profiles, is_left = [], ~_have_counts(arms, _FEWEST_FOR_FITTING)
+        if (shapes := beta_shapes(prior)) and not is_left.all():
+            successes, trials, starts, _ = arms.only(~is_left)
+            knee = min(SpreadProfile.smallest_scale, 1 / math.sqrt(successes.max()))
+            step = min(0.4, 1 / math.sqrt(np.diff(starts).max()))
+            places = np.arange(step / 2, math.asinh(5 * SpreadProfile.largest_scale / knee), step)
+            logs = log_factors(
+                successes, trials, starts.astype(float), shapes, spreads := knee * np.sinh(places)
+            )
+            peaks = logs.max(axis=1)
+            is_found = np.isfinite(peaks)
+            is_left[~is_left] = ~is_found
+            self._profiles.append(
+                SpreadProfile(
+                    spreads, np.cosh(places), peaks[is_found], np.exp(logs - peaks[:, None])[is_found]
+                )
+            )
+        else:
+            is_left[:] = True
+        if is_left.any():
+            self._profiles.append(spread_profile(prior, *arms.only(is_left)[:3]))
+
+    def log_factors(self, scale: float) -> Column:
+        return np.concatenate([profile.log_factors(scale) for profile in self._profiles])
+
+
+class TableAnalysis:
+    """In two steps, so that the caller can refuse a table that leaves too much to the second."""
+
+    def __init__(
+        self, prior: Prior, arms: Arms, scale: float, level: float, ratio_limit: float, share_same: float
+    ) -> None:
+        self._prior, self._arms, self._settings = prior, arms, (scale, level, ratio_limit, share_same)
+        self._figures = np.full((len(arms.trials), FIGURES), np.nan)
+        is_suited, shapes = suit_series(prior, arms, scale, level), beta_shapes(prior)
+        if shapes and is_suited.any():
+            successes, trials, starts, controls = arms.only(is_suited)
+            settings = Settings(shapes, *self._settings)
+            self._figures[arms.each(is_suited)] = figures(
+                successes, trials, starts.astype(float), controls.astype(float), settings
+            )
+        is_missing = ~np.isfinite(self._figures)
+        is_missing[arms.controls, RATIO_MEDIAN:] = False
+        self._is_left = arms.count(is_missing.any(axis=1)) > 0
+        self.left = arms.only(self._is_left)
+        """The experiments that the series could not do."""
+
+    def finish(self) -> Analysis:
+        if self._is_left.any():
+            found, rows = analyse(self._prior, *self.left, *self._settings), self._arms.each(self._is_left)
+            for column, field in enumerate(dataclasses.fields(found)):
+                values = getattr(found, field.name)
+                self._figures[rows, column] = (
+                    self.left.each(values) if column in (LOG_FACTOR, SAME) else values
+                )
+        columns = self._figures.T
+        return Analysis(*columns[: SAME + 1, self._arms.controls], *columns[SAME + 1 :])
