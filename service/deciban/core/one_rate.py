@@ -6,7 +6,7 @@ import numpy as np
 
 from deciban.core import bias
 from deciban.core.jit import Column, Table, entry
-from deciban.core.numerics.special import from_log_odds
+from deciban.core.numerics.special import Chance, from_log_odds
 from deciban.core.priors import algebra
 from deciban.core.priors.component import Prior
 from deciban.core.priors.quantile import equal_tailed
@@ -15,20 +15,17 @@ from deciban.core.priors.quantile import equal_tailed
 @entry
 def assess_counts(
     prior: Prior, successes: float, trials: float, lower: float, upper: float, stated_log_odds: float
-) -> tuple[float, tuple[float, float, float, float]]:
-    """The log marginal likelihood of the counts, and `bias.assess` of their posterior if that is above −∞."""
+) -> tuple[float, bias.Assessment]:
+    """The log marginal likelihood of the counts, and their assessment, which means nothing if that is −∞."""
     posterior, log_marginal = algebra.update(prior, successes, trials)
     if log_marginal == -math.inf:
         posterior = prior
-    before, after, log_factor, below_to_above = bias.assess(prior, posterior, lower, upper, stated_log_odds)
-    return log_marginal, (before, after, log_factor, below_to_above)
+    return log_marginal, bias.assess(prior, posterior, lower, upper, stated_log_odds)
 
 
 @entry
-def weigh(
-    prior_log_odds: float, log_odds: float, log_factor: float, threshold: float
-) -> tuple[tuple[float, float, float, float], tuple[float, float, float, float], int]:
-    """`from_log_odds` before and after the data, and the outcome, which is undecided at a threshold of NaN."""
+def weigh(prior_log_odds: float, log_odds: float, log_factor: float, threshold: float) -> tuple[Chance, Chance, int]:
+    """The chances before and after the data, and the outcome, which is undecided at a threshold of NaN."""
     return from_log_odds(prior_log_odds), from_log_odds(log_odds), bias.verdict(log_odds, log_factor, threshold)
 
 
@@ -44,7 +41,7 @@ def bias_of_views(prior: Prior, counts: Table, lower: float, upper: float) -> Ta
             views[kind, 3 * sample], views[kind, 3 * sample + 1] = counts[sample, kind], total
         for sample in range(samples):
             views[kind, 3 * sample + 2] = total - counts[sample, kind]
-    biased = bias.assess_rows(prior, views[0], views[1], lower, upper, math.nan, math.nan)[0]
+    biased = bias.assess_rows(prior, views[0], views[1], lower, upper, math.nan, math.nan).probability_biased
     return biased.reshape((samples, 3))
 
 

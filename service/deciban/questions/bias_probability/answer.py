@@ -2,6 +2,7 @@
 
 import math
 
+from deciban.core import bias
 from deciban.core.numerics.special import from_log_odds
 from deciban.core.one_rate import assess_counts
 from deciban.core.population import total
@@ -22,19 +23,20 @@ def answer(request: BiasProbabilityRequest) -> BiasProbabilityAnswer:
     fair, population, stated = request.fair_interval, request.population, stated_log_odds(request)
     if population:
         posterior, log_marginal = priors.update(prior, successes, trials)
-        odds = total.assess(prior, posterior, successes, trials, population, fair.lower, fair.upper, stated)
+        odds = bias.Assessment(
+            *total.assess(prior, posterior, successes, trials, population, fair.lower, fair.upper, stated)
+        )
     else:
         log_marginal, odds = assess_counts(prior, successes, trials, fair.lower, fair.upper, stated)
         if log_marginal == -math.inf:
             raise priors.impossible_data("/prior")
-    before, after, log_factor, below_to_above = odds
-    judged = judge(request, before, after, log_factor)
+    judged = judge(request, odds.prior_log_odds, odds.log_odds, odds.log_factor)
     if request.needs_classical_check() and judged.is_decided():
         if population:
             _check_among_items(request, population, judged)
         else:
             judged.check_classically(successes, trials)
-    below, above, _, _ = from_log_odds(below_to_above) if judged.biased else (0.0, 0.0, 0.0, 0.0)
+    below, above = from_log_odds(odds.log_below_to_above)[:2] if judged.biased else (0.0, 0.0)
     warnings = judged.caveats
     if population != trials:
         # The default prior is no belief of the caller's, so a rate far from the limit is no conflict with it.

@@ -36,13 +36,11 @@ def answer_batch(request: BiasProbabilityBatchRequest) -> BiasProbabilityBatchAn
         spec = learned.spec
     (prior, prior_size), scored = assume(spec), learned or rows
     question = fair.lower, fair.upper, stated_log_odds(request)
-    before = judge(request, *bias.assess(prior, prior, *question)[:3])
-    columns = bias.assess_rows(
-        prior, scored.successes, scored.trials, *question, request.threshold or math.nan
-    )
-    biased, log_biased, log_fair, log_factors, outcomes = (
-        learned.for_every_row(columns) if learned else columns
-    )
+    unseen = bias.assess(prior, prior, *question)
+    before = judge(request, unseen.prior_log_odds, unseen.log_odds, unseen.log_factor)
+    found = bias.assess_rows(prior, scored.successes, scored.trials, *question, request.threshold or math.nan)
+    if learned:
+        found = learned.for_every_row(found)
 
     warnings = about_weight(rows.trials, prior_size)
     if learned:
@@ -54,19 +52,19 @@ def answer_batch(request: BiasProbabilityBatchRequest) -> BiasProbabilityBatchAn
         if request.threshold and rows.count >= _MANY_VERDICTS:
             assumptions += _BY_CHANCE
         if request.threshold and request.prior is None and request.has_off_centre_limit():
-            _withhold_unless_classical(request, rows, outcomes)
+            _withhold_unless_classical(request, rows, found.verdict)
     answer = BiasProbabilityBatchAnswer(
         **heading(
             rows.count,
-            rows.errors(biased),
+            rows.errors(found.probability_biased),
             assumptions,
             warnings + ([] if before.evidence else [ONE_SIDED_PRIOR]),
         ),
-        probability_biased=column(biased),
-        log_probability_biased=column(log_biased),
-        log_probability_fair=column(log_fair),
-        log_bayes_factor=factor_column(log_factors),
-        verdict=_VERDICT_NAMES[np.fmin(outcomes, len(VERDICTS)).astype(int)].tolist()
+        probability_biased=column(found.probability_biased),
+        log_probability_biased=column(found.log_probability_biased),
+        log_probability_fair=column(found.log_probability_fair),
+        log_bayes_factor=factor_column(found.log_factor),
+        verdict=_VERDICT_NAMES[np.fmin(found.verdict, len(VERDICTS)).astype(int)].tolist()
         if request.threshold
         else None,
         q_value=None,
@@ -80,7 +78,9 @@ def answer_batch(request: BiasProbabilityBatchRequest) -> BiasProbabilityBatchAn
     if request.false_discovery_rate:
         # A row with no trials would be found on the strength of the other rows alone.
         _add_discoveries(
-            answer, np.where(rows.trials == 0, 1.0, np.exp(log_fair)), request.false_discovery_rate
+            answer,
+            np.where(rows.trials == 0, 1.0, np.exp(found.log_probability_fair)),
+            request.false_discovery_rate,
         )
     return answer
 

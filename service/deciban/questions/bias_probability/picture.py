@@ -79,10 +79,11 @@ def _possible_rates(
     )
     rates, chances = total.probabilities(POINTS)
     if request.prior_probability_biased is not None:
-        plain_biased, plain_fair, _, _ = from_log_odds(
-            total.log_masses(fair.lower, fair.upper).log_odds_outside()
+        plain = from_log_odds(total.log_masses(fair.lower, fair.upper).log_odds_outside())
+        gains = (
+            answer.probability_fair / (plain.complement or 1),
+            answer.probability_biased / (plain.probability or 1),
         )
-        gains = answer.probability_fair / (plain_fair or 1), answer.probability_biased / (plain_biased or 1)
         chances *= np.where(_is_fair(rates, fair, population), *gains)
     return rates, chances
 

@@ -5,6 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import model_validator
 
+from deciban.questions.common.cost import setup_seconds
 from deciban.questions.common.default_prior import centred_on, middle_of
 from deciban.questions.common.learned_prior import BatchPrior
 from deciban.questions.common.population import DrawnCounts
@@ -61,8 +62,8 @@ class BiasProbabilityRequest(StatedOdds, FairnessAssumptions, DrawnCounts, Reque
     """Counts, and what counts as fair."""
 
     def seconds(self) -> float:
-        effort = self.bias_prior().effort()
-        return 4e-4 * effort if self.population else 2e-6 * (10 + effort)
+        prior = self.bias_prior()
+        return 2e-5 + (4e-4 if self.population else 2e-6) * prior.effort() + setup_seconds(prior)
 
 
 @dataclass
@@ -130,8 +131,8 @@ class BiasProbabilityBatchRequest(StatedOdds, CountColumns):
 
     def seconds(self) -> float:
         if prior := self.fixed_prior():
-            return 5e-5 + 1e-6 * self.rows() * prior.effort()
-        return 0.05 + min(5e-5 * self.rows(), 15)
+            return 1e-4 + 3e-7 * self.rows() * prior.effort() + setup_seconds(prior)
+        return 0.05 + min(3e-5 * self.rows(), 15)
 
 
 @dataclass

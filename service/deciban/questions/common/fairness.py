@@ -67,7 +67,7 @@ class Judgement:
         self._request, self._reason = request, ""
         threshold = request.threshold
         before, after, outcome = weigh(prior_log_odds, log_odds, log_factor, threshold or math.nan)
-        self.prior_biased, self._prior_fair, _, _ = before
+        self.prior_biased, self._prior_fair = before.probability, before.complement
         self.biased, self.fair, self.log_biased, self.log_fair = after
         self.leader = "biased" if log_odds >= 0 else "fair"
         self.caveats: list[Caveat] = []
@@ -165,10 +165,8 @@ def is_classical(
     spared = np.minimum(is_fair, trials - successes if fair.lower == 0 else successes)
     successes = successes if fair.lower == 0 else successes - spared
     trials = np.maximum(trials - spared, successes)
-    _, log_biased, log_fair, *_ = bias.assess_rows(
-        FLAT.prior, successes, trials, fair.lower, fair.upper, math.nan, math.nan
-    )
-    log_odds: Column = np.where(is_fair, log_fair - log_biased, log_biased - log_fair)
+    found = bias.assess_rows(FLAT.prior, successes, trials, fair.lower, fair.upper, math.nan, math.nan)
+    log_odds: Column = np.where(is_fair, 1, -1) * (found.log_probability_fair - found.log_probability_biased)
     return log_odds >= least_log_odds(request)
 
 

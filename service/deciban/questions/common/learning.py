@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from deciban.core.jit import Column, Table
+from deciban.core.bias import AssessmentColumns
+from deciban.core.estimate import EstimateColumns
+from deciban.core.jit import Column
 from deciban.core.learning import Part, learn
 from deciban.errors import RefusalError
 from deciban.questions.common.rows import Rows
@@ -36,9 +38,9 @@ class Learned:
         ]
         self.spec = MixturePrior(type="mixture", components=components)
 
-    def for_every_row(self, columns: tuple[Column, ...]) -> Table:
+    def for_every_row[Columns: (AssessmentColumns, EstimateColumns)](self, columns: Columns) -> Columns:
         """From columns over the distinct `successes` and `trials`."""
-        return np.take(columns, self._places, axis=1)
+        return columns._make(np.take(columns, self._places, axis=1))
 
 
 def _in_grammar(part: Part) -> PointPrior | BetaPrior:

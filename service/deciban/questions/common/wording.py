@@ -135,21 +135,4 @@ def plural(number: int, noun: str) -> str:
 
 def prior(spec: PriorSpec) -> str:
     """A phrase such as 'a uniform prior'."""
-    match spec.type:
-        case "uniform":
-            phrase = "a uniform prior"
-        case "point":
-            return f"a rate of exactly {stated_rate(spec.value)}"
-        case "mixture":
-            return f"a {len(spec.components)}-part mixture prior"
-        case "jeffreys":
-            phrase = "the Jeffreys prior"
-        case "beta":
-            phrase = f"a Beta({spec.alpha:g}, {spec.beta:g}) prior"
-        case "beta_mean":
-            phrase = f"a Beta prior with mean {spec.mean} and concentration {spec.concentration:g}"
-        case "beta_quantiles":
-            phrase = "a Beta prior fitted to two quantiles"
-        case "logistic" | "logit_normal":
-            phrase = f"a {spec.type.replace('_', '-')} prior with center {spec.center:.12g} and scale {spec.scale:g}"
-    return phrase if spec.lower == 0 and spec.upper == 1 else f"{phrase} on {spec.lower} to {spec.upper}"
+    return spec.phrase(stated_rate)

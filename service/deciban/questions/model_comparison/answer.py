@@ -6,6 +6,7 @@ import numpy as np
 
 from deciban.core import comparison, likelihood
 from deciban.core.binomial_test import log_p_value
+from deciban.core.comparison import Standing
 from deciban.core.deviance import deviance
 from deciban.core.evidence import TIE
 from deciban.core.priors import build
@@ -46,9 +47,9 @@ def answer(request: ModelComparisonRequest) -> ModelComparisonAnswer:
     posterior, log_marginal, results, factors = comparison.compare(*rivals.contest, successes, trials)
     if log_marginal == -math.inf:
         raise priors.impossible_data("/hypotheses")
-    hypotheses = [_hypothesis(request, index, row) for index, row in enumerate(results.tolist())]
+    hypotheses = [_hypothesis(request, index, Standing(*row)) for index, row in enumerate(results.tolist())]
     best = _best(hypotheses)
-    mean, _, sd = moments(posterior)
+    averaged = moments(posterior)
 
     null, sensitivity, log_p = request.hypotheses[0].prior, None, None
     if include and null.type == "point":
@@ -66,7 +67,7 @@ def answer(request: ModelComparisonRequest) -> ModelComparisonAnswer:
             [math.copysign(INFINITE_LOG, each) if math.isinf(each) else each for each in row]
             for row in factors.tolist()
         ],
-        averaged=Averaged(mean, sd, Interval(*equal_tailed(posterior, level))),
+        averaged=Averaged(averaged.mean, averaged.sd, Interval(*equal_tailed(posterior, level))),
         deviance=_deviance(posterior, request) if "deviance" in include else None,
         sensitivity=sensitivity,
         p_value=None if log_p is None else math.exp(log_p),
@@ -78,14 +79,18 @@ def answer(request: ModelComparisonRequest) -> ModelComparisonAnswer:
 
 def answer_batch(request: ModelComparisonBatchRequest) -> ModelComparisonBatchAnswer:
     rows, rivals = Rows(request), Rivals.of(request.hypotheses)
-    before = comparison.compare(*rivals.contest, 0, 0)[2][:, 0].tolist()
+    before = [Standing(*row) for row in comparison.compare(*rivals.contest, 0, 0).standings.tolist()]
     probabilities, factors = comparison.compare_rows(*rivals.contest, rows.successes, rows.trials)
     errors = rows.errors(probabilities[0])
     warnings = about_weight(rows.trials, *rivals.heaviest)
     assumptions = each_alone(one_of(request.hypotheses), warnings)
     columns = [
         HypothesisColumns(
-            each.name, each.prior, before[index], column(probabilities[index]), factor_column(factors[index])
+            each.name,
+            each.prior,
+            before[index].prior_probability,
+            column(probabilities[index]),
+            factor_column(factors[index]),
         )
         for index, each in enumerate(request.hypotheses)
     ]
@@ -94,20 +99,18 @@ def answer_batch(request: ModelComparisonBatchRequest) -> ModelComparisonBatchAn
     )
 
 
-def _hypothesis(request: ModelComparisonRequest, index: int, row: list[float]) -> HypothesisAnswer:
+def _hypothesis(request: ModelComparisonRequest, index: int, standing: Standing) -> HypothesisAnswer:
     hypotheses = request.hypotheses
     own, rival = hypotheses[index], hypotheses[1 - index].name if len(hypotheses) == 2 else "others"
-    before, after, log_after, log_marginal, log_factor, mean = row
-    against_others = evidence(log_factor, own.name, rival, request.evidence_scale)
     return HypothesisAnswer(
         own.name,
         own.prior,
-        before,
-        after,
-        finite(log_after),
-        finite(log_marginal),
-        finite(mean),
-        against_others,
+        standing.prior_probability,
+        standing.probability,
+        finite(standing.log_probability),
+        finite(standing.log_marginal),
+        finite(standing.mean_rate),
+        evidence(standing.log_factor, own.name, rival, request.evidence_scale),
     )
 
 
@@ -159,5 +162,5 @@ def _sensitivity(successes: int, trials: int, null: float) -> Sensitivity:
     concentrations = np.geomspace(1, min(1000 * max(trials, 1), 1e16), _ALTERNATIVES).tolist()
     betas = [build.beta(null * each, (1 - null) * each) for each in concentrations]
     field = comparison.contest([build.point(null), *betas], [1.0] * (1 + len(betas)))
-    factors = comparison.compare(*field, successes, trials)[3][1:, 0].tolist()
+    factors = comparison.compare(*field, successes, trials).log_factors[1:, 0].tolist()
     return Sensitivity(list(map(Alternative, concentrations, factors, strict=True)), ceiling)

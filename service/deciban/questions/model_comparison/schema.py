@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
+from deciban.questions.common.cost import setup_seconds
 from deciban.schemas.answers import CountedAnswer, Evidence, Interval, Output
 from deciban.schemas.base import Input, Request
 from deciban.schemas.batch import BatchAnswer, CountColumns, NumberColumn
@@ -59,6 +60,13 @@ class HypothesisAssumptions(Input):
     def effort(self) -> int:
         return sum([hypothesis.prior.effort() for hypothesis in self.hypotheses])
 
+    def setup_seconds(self) -> float:
+        if "hypotheses" not in self.model_fields_set:
+            return 0.0
+        return 2e-7 * len(self.hypotheses) ** 2 + sum(
+            [8e-6 + setup_seconds(each.prior) for each in self.hypotheses]
+        )
+
 
 class ModelComparisonRequest(HypothesisAssumptions, Counts, Request):
     """Counts, and the hypotheses that compete to explain them."""
@@ -77,7 +85,7 @@ class ModelComparisonRequest(HypothesisAssumptions, Counts, Request):
         return self
 
     def seconds(self) -> float:
-        return (2e-5 + 8e-6 * self.effort()) * (15 if self.include else 1) + 2e-7 * len(self.hypotheses) ** 2
+        return (2e-5 + 4e-6 * self.effort()) * (15 if self.include else 1) + self.setup_seconds()
 
 
 @dataclass
@@ -181,7 +189,7 @@ class ModelComparisonBatchRequest(HypothesisAssumptions, CountColumns):
         return min(MAX_BATCH_WORK // self.effort(), MAX_BATCH_CELLS // len(self.hypotheses))
 
     def seconds(self) -> float:
-        return 1e-4 + 2e-5 * len(self.hypotheses) + 5e-7 * self.rows() * self.effort()
+        return 1e-4 + 1.5e-7 * self.rows() * self.effort() + self.setup_seconds()
 
 
 @dataclass

@@ -152,7 +152,7 @@ class MultinomialBatchRequest(ShareAssumptions, BatchRequest):
         return self
 
     def seconds(self) -> float:
-        return 2e-4 + (2e-6 if isinstance(self.expected, Ragged) else 6e-7) * len(self.counts.cells)
+        return 2e-4 + (1.5e-6 if isinstance(self.expected, Ragged) else 1.5e-7) * len(self.counts.cells)
 
 
 @dataclass

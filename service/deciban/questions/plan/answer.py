@@ -34,11 +34,12 @@ _THINNED = Caveat("curve_thinned", "The curve has fewer points than asked for: t
 def answer(request: PlanRequest) -> PlanAnswer:
     successes, trials, (first, second) = request.successes, request.trials, request.hypotheses
     rivals = Rivals.of(request.hypotheses)
-    _, log_marginal, standings, factors = comparison.compare(*rivals.contest, successes, trials)
-    if log_marginal == -math.inf:
+    so_far = comparison.compare(*rivals.contest, successes, trials)
+    if so_far.log_marginal == -math.inf:
         raise priors.impossible_data("/hypotheses")
-    log_factor, weights = factors[0, 1].item(), standings[:, 1].tolist()
-    posteriors = [algebra.update(table, successes, trials)[0] for table in rivals.priors]
+    standings = [comparison.Standing(*row) for row in so_far.standings.tolist()]
+    log_factor, weights = so_far.log_factors[0, 1].item(), [each.probability for each in standings]
+    posteriors = [algebra.update(table, successes, trials).posterior for table in rivals.priors]
     planner = Planner(posteriors, log_factor, request.target_bayes_factor)
     truths = [belief(priors.resolve(request.truth, "/truth"))] if request.truth else []
 
@@ -55,7 +56,7 @@ def answer(request: PlanRequest) -> PlanAnswer:
         Prospects(
             each.name,
             each.prior,
-            standings[index, 0].item(),
+            standings[index].prior_probability,
             weights[index],
             *_own_view(chances, index),
             finite(limits[index]),
@@ -63,7 +64,7 @@ def answer(request: PlanRequest) -> PlanAnswer:
         for index, each in enumerate(request.hypotheses)
     ]
 
-    warnings = caveats.about_data(trials, log_marginal) if trials else []
+    warnings = caveats.about_data(trials, so_far.log_marginal) if trials else []
     warnings += caveats.about_weight(trials, *rivals.heaviest)
     if planner.is_settled:
         warnings.append(_ALREADY_SETTLED)

@@ -5,6 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
+from deciban.questions.common.cost import setup_seconds
 from deciban.questions.model_comparison.schema import FAIR_OR_BIASED, Hypotheses
 from deciban.schemas.answers import CountedAnswer, Evidence, Output
 from deciban.schemas.base import Request
@@ -50,17 +51,16 @@ class PlanRequest(Counts, Request):
         return self
 
     def seconds(self) -> float:
-        effort = sum([each.prior.effort() for each in self.hypotheses]) + (
-            self.truth.effort() if self.truth else 0
+        priors = [each.prior for each in self.hypotheses] + ([self.truth] if self.truth else [])
+        work = 1.5e-4
+        if self.additional_trials is None:
+            # A search's cost is known only once it ends. It grows with the trials needed, and so with what is asked.
+            demand = (1 - DEFAULT_POWER) / (1 - (self.power or DEFAULT_POWER)) * self.target_bayes_factor / 10
+            work = 1e-3 * max(demand, 1)
+        work += 1e-4 * (self.curve_points or 0)
+        return min(work * sum([each.effort() for each in priors]), _MOST_SECONDS) + sum(
+            map(setup_seconds, priors)
         )
-        curve = 1e-4 * (self.curve_points or 0)
-        if self.additional_trials is not None:
-            return min(effort * (1.5e-4 + curve), _MOST_SECONDS)
-        # A search's cost is known only once it ends. It grows with the trials needed, and so with what is asked.
-        demand = (
-            (1 - DEFAULT_POWER) / (1 - (self.power or DEFAULT_POWER)) * max(self.target_bayes_factor / 20, 1)
-        )
-        return min(effort * (2e-3 * max(demand, 1) + curve), _MOST_SECONDS)
 
     def for_picture(self) -> Self:
         return self.model_copy(update={"curve_points": self.curve_points or _PICTURED_POINTS})

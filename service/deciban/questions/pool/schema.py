@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from deciban.questions.bias_probability.schema import FairnessAssumptions
+from deciban.questions.common.cost import parts, setup_seconds
 from deciban.schemas.answers import CountedAnswer, Evidence, Interval, Output, Verdict
 from deciban.schemas.base import Request
 from deciban.schemas.common import (
@@ -83,15 +84,12 @@ class PoolRequest(FairnessAssumptions, Request):
         return self.model == "hierarchical" or (self.model == "auto" and self.can_differ())
 
     def seconds(self) -> float:
-        samples = len(self.samples)
-        seconds = 2e-5 + 2.5e-6 * (samples + 3) * self.bias_prior().effort()
+        samples, prior = len(self.samples), self.bias_prior()
+        seconds = 3e-5 + (samples + 3) * (1.5e-6 + 7e-7 * prior.effort()) + setup_seconds(prior)
         if self.uses_hierarchy():
             # The hierarchy is fitted once for each component, and a logit-scale one costs about twice a Beta.
-            prior = self.estimate_prior()
-            fits = (
-                len(prior.components) if prior.type == "mixture" else 1
-            ) + prior.effort() / QUADRATURE_EFFORT
-            seconds += 2e-4 * (samples + 5) * fits + (0.03 if self.include else 0)
+            fits = sum([1 + part.effort() / QUADRATURE_EFFORT for part in parts(self.estimate_prior())])
+            seconds += 1.5e-4 * (samples + 5) * fits + (0.03 if self.include else 0)
         return seconds
 
 

@@ -35,16 +35,18 @@ class OneRate:
     def score(self, successes: float, trials: float) -> Headline:
         request, fair = self._request, self._request.fair_interval
         posterior, log_marginal = priors.update(self.prior, successes, trials)
-        mean, median, _, lower, upper = estimate(posterior, request.level)
-        before, after, log_factor, _ = (
+        found = estimate(posterior, request.level)
+        odds = (
             bias.assess(self.prior, posterior, fair.lower, fair.upper, math.nan)
             if self._bias_prior is self.prior
             else assess_counts(self._bias_prior, successes, trials, fair.lower, fair.upper, math.nan)[1]
         )
-        judged = Judgement(request, before, after, log_factor)
+        judged = Judgement(request, odds.prior_log_odds, odds.log_odds, odds.log_factor)
         if judged.verdict and request.needs_classical_check():
             judged.check_classically(successes, trials)
-        return Headline(RateEstimate(mean, median, Interval(lower, upper)), judged, log_marginal)
+        return Headline(
+            RateEstimate(found.mean, found.median, Interval(found.lower, found.upper)), judged, log_marginal
+        )
 
     def samples(self, counts: list[tuple[int, int]], summed: Headline) -> list[SampleAnswer]:
         """Each sample, taken to have the rate of the sums."""

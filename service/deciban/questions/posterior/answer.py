@@ -87,13 +87,13 @@ def answer_batch(request: PosteriorBatchRequest) -> PosteriorBatchAnswer:
         columns = learned.for_every_row(columns)
         assumptions = (
             "The prior was learned from all the rows, which pulls each estimate towards their usual rates "
-            f"(on average {wording.rate(moments(prior)[0])})."
+            f"(on average {wording.rate(moments(prior).mean)})."
         )
     else:
         assumptions = each_alone(wording.prior(spec), warnings)
     mean, median, sd, lower, upper = map(column, columns)
     return PosteriorBatchAnswer(
-        **heading(rows.count, rows.errors(columns[0]), assumptions, warnings),
+        **heading(rows.count, rows.errors(columns.mean), assumptions, warnings),
         mean=mean,
         median=median,
         sd=sd,

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from deciban.core.estimate import estimate
+from deciban.core.estimate import Estimate, estimate
 from deciban.core.population import region
 from deciban.core.population.total import Total
 from deciban.core.priors import algebra, build, highest_density
@@ -19,7 +19,7 @@ class InTheLongRun:
     def __init__(self, posterior: Prior) -> None:
         self._posterior = posterior
 
-    def estimate(self, level: float) -> tuple[float, float, float, float, float]:
+    def estimate(self, level: float) -> Estimate:
         return estimate(self._posterior, level)
 
     def mode_and_region(self, level: float) -> ModeAndRegion:
@@ -30,7 +30,7 @@ class InTheLongRun:
             return build.bounds(self._posterior)[int(probability)]
         return quantile(self._posterior, probability, 1 - probability)
 
-    def tails(self, value: float) -> tuple[float, float, float, float]:
+    def tails(self, value: float) -> algebra.Tails:
         return algebra.tails(self._posterior, value)
 
 
@@ -41,8 +41,10 @@ class AmongItems:
         assert request.population
         self._total = Total(posterior, request.successes, request.trials, request.population)
 
-    def estimate(self, level: float) -> tuple[float, float, float, float, float]:
-        return self._total.mean, self.quantile(0.5), self._total.sd, *self._total.equal_tailed(level)
+    def estimate(self, level: float) -> Estimate:
+        return Estimate(
+            self._total.mean, self.quantile(0.5), self._total.sd, *self._total.equal_tailed(level)
+        )
 
     def mode_and_region(self, level: float) -> ModeAndRegion:
         return region.mode_and_region(self._total, level)
@@ -50,5 +52,5 @@ class AmongItems:
     def quantile(self, probability: float) -> float:
         return self._total.quantile(probability, 1 - probability)
 
-    def tails(self, value: float) -> tuple[float, float, float, float]:
-        return self._total.tails(value)
+    def tails(self, value: float) -> algebra.Tails:
+        return algebra.Tails(*self._total.tails(value))

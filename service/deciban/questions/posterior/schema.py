@@ -5,6 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
+from deciban.questions.common.cost import parts, setup_seconds
 from deciban.questions.common.learned_prior import BatchPrior
 from deciban.questions.common.population import DrawnCounts
 from deciban.schemas.answers import CountedAnswer, Interval, Output
@@ -56,12 +57,14 @@ class PosteriorRequest(DrawnCounts, Request):
             check_length(field, len(getattr(self, field) or ()), MAX_POPULATION_WORK // self.prior.effort())
 
     def seconds(self) -> float:
+        quantiles, tails = len(self.quantiles or ()), len(self.tails or ())
         if self.population:
-            return 1e-3 * self.prior.effort() * (2 + len(self.quantiles or ()) + len(self.tails or ()))
-        steps = 25 + 5 * len(self.quantiles or ()) + 3 * len(self.tails or ())
-        return 2e-5 + 5e-7 * self.prior.effort() * (
-            steps + (self.future_trials or 0) + (self.density_points or 0)
-        )
+            work = 1e-3 * (2 + quantiles + tails)
+        else:
+            work = 4e-7 * (
+                30 + 5 * quantiles + 3 * tails + (self.future_trials or 0) + (self.density_points or 0)
+            )
+        return 2e-5 + work * self.prior.effort() + setup_seconds(self.prior)
 
 
 @dataclass
@@ -190,8 +193,17 @@ class PosteriorBatchRequest(CountColumns):
 
     def seconds(self) -> float:
         if self.prior.type == "learned":
-            return 0.05 + min(1e-4 * self.rows(), 15)
-        return 5e-5 + 4e-6 * self.rows() * self.prior.effort()
+            return 0.05 + min(7e-5 * self.rows(), 15)
+        each = sum(
+            [
+                (1e-6 + 7e-7 * part.effort()) * (3 if part.has_long_tails() else 1)
+                for part in parts(self.prior)
+            ]
+        )
+        # A mixture's quantiles take more steps.
+        return (
+            1e-4 + self.rows() * each * (2 if self.prior.type == "mixture" else 1) + setup_seconds(self.prior)
+        )
 
 
 @dataclass

@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from deciban.questions.common.cost import setup_seconds
 from deciban.questions.common.default_prior import centred_on
 from deciban.schemas.answers import CountedAnswer, Interval, Output
 from deciban.schemas.base import Request
@@ -64,7 +65,8 @@ class SequentialRequest(Request):
         return self
 
     def seconds(self) -> float:
-        return 2e-5 + 6e-7 * len(self.looks) * (self.alternative().effort() + 3)
+        prior = self.alternative()
+        return 2e-5 + len(self.looks) * (2e-6 + 2e-7 * prior.effort()) + setup_seconds(prior)
 
 
 @dataclass
