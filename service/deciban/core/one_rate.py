@@ -1,4 +1,8 @@
-"""Runs of steps that the lightest questions take, each as one call. A call from Python costs as much as a step."""
+"""Runs of steps that the lightest questions take, each as one call.
+
+A call from Python costs as much as a step, and handing back a named tuple as much again. So these give plain tuples,
+which their callers name at once.
+"""
 
 import math
 
@@ -6,27 +10,56 @@ import numpy as np
 
 from deciban.core import bias
 from deciban.core.jit import Column, Table, entry
-from deciban.core.numerics.special import Chance, from_log_odds
+from deciban.core.numerics.special import from_log_odds
+from deciban.core.estimate import estimate
+from deciban.core.priors.moments import moments
 from deciban.core.priors import algebra
 from deciban.core.priors.component import Prior
 from deciban.core.priors.quantile import equal_tailed
 
 
+type Triple = tuple[float, float, float]
+
+
 @entry
 def assess_counts(
     prior: Prior, successes: float, trials: float, lower: float, upper: float, stated_log_odds: float
-) -> tuple[float, bias.Assessment]:
-    """The log marginal likelihood of the counts, and their assessment, which means nothing if that is −∞."""
+) -> tuple[float, Triple, float, float]:
+    """The log marginal likelihood; the first three of `bias.assess`; the shares of bias that are below and above.
+
+    The rest means nothing if the first is −∞.
+    """
     posterior, log_marginal = algebra.update(prior, successes, trials)
-    if log_marginal == -math.inf:
-        posterior = prior
-    return log_marginal, bias.assess(prior, posterior, lower, upper, stated_log_odds)
+    found = bias.assess(prior, posterior if log_marginal > -math.inf else prior, lower, upper, stated_log_odds)
+    below = from_log_odds(found.log_below_to_above)
+    return log_marginal, (found.prior_log_odds, found.log_odds, found.log_factor), below.probability, below.complement
 
 
 @entry
-def weigh(prior_log_odds: float, log_odds: float, log_factor: float, threshold: float) -> tuple[Chance, Chance, int]:
-    """The chances before and after the data, and the outcome, which is undecided at a threshold of NaN."""
-    return from_log_odds(prior_log_odds), from_log_odds(log_odds), bias.verdict(log_odds, log_factor, threshold)
+def estimate_counts(prior: Prior, successes: float, trials: float, level: float) -> tuple[float, float, float, float]:
+    """The mean, the median and the ends of the interval, for counts that the prior allows."""
+    found = estimate(algebra.update(prior, successes, trials).posterior, level)
+    return found.mean, found.median, found.lower, found.upper
+
+
+@entry
+def mean_and_interval(posterior: Prior, level: float) -> tuple[float, float, float, float]:
+    """The mean, the sd and the ends of the equal-tailed interval."""
+    found, ends = moments(posterior), equal_tailed(posterior, level)
+    return found.mean, found.sd, ends.lower, ends.upper
+
+
+@entry
+def weigh(
+    prior_log_odds: float, log_odds: float, log_factor: float, threshold: float
+) -> tuple[tuple[float, float], tuple[float, float, float, float], int]:
+    """The chances of each side before the data; after it, with their logs; the outcome, if the threshold is not NaN."""
+    before, after = from_log_odds(prior_log_odds), from_log_odds(log_odds)
+    return (
+        (before.probability, before.complement),
+        (after.probability, after.complement, after.log, after.log_complement),
+        bias.verdict(log_odds, log_factor, threshold),
+    )
 
 
 @entry

@@ -2,7 +2,6 @@
 
 import math
 
-from deciban.core import bias
 from deciban.core.numerics.special import from_log_odds
 from deciban.core.one_rate import assess_counts
 from deciban.core.population import total
@@ -23,20 +22,22 @@ def answer(request: BiasProbabilityRequest) -> BiasProbabilityAnswer:
     fair, population, stated = request.fair_interval, request.population, stated_log_odds(request)
     if population:
         posterior, log_marginal = priors.update(prior, successes, trials)
-        odds = bias.Assessment(
-            *total.assess(prior, posterior, successes, trials, population, fair.lower, fair.upper, stated)
+        before, after, log_factor, below_to_above = total.assess(
+            prior, posterior, successes, trials, population, fair.lower, fair.upper, stated
         )
+        odds, (below, above, _, _) = (before, after, log_factor), from_log_odds(below_to_above)
     else:
-        log_marginal, odds = assess_counts(prior, successes, trials, fair.lower, fair.upper, stated)
+        log_marginal, odds, below, above = assess_counts(
+            prior, successes, trials, fair.lower, fair.upper, stated
+        )
         if log_marginal == -math.inf:
             raise priors.impossible_data("/prior")
-    judged = judge(request, odds.prior_log_odds, odds.log_odds, odds.log_factor)
+    judged = judge(request, *odds)
     if request.needs_classical_check() and judged.is_decided():
         if population:
             _check_among_items(request, population, judged)
         else:
             judged.check_classically(successes, trials)
-    below, above = from_log_odds(odds.log_below_to_above)[:2] if judged.biased else (0.0, 0.0)
     warnings = judged.caveats
     if population != trials:
         # The default prior is no belief of the caller's, so a rate far from the limit is no conflict with it.
@@ -59,8 +60,8 @@ def answer(request: BiasProbabilityRequest) -> BiasProbabilityAnswer:
         evidence=judged.evidence,
         verdict=judged.verdict,
         probability_fair=judged.fair,
-        probability_below=judged.biased * below,
-        probability_above=judged.biased * above,
+        probability_below=judged.biased and judged.biased * below,
+        probability_above=judged.biased and judged.biased * above,
         log_probability_biased=finite(judged.log_biased),
         log_probability_fair=finite(judged.log_fair),
         prior=spec,

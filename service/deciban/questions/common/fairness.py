@@ -67,7 +67,7 @@ class Judgement:
         self._request, self._reason = request, ""
         threshold = request.threshold
         before, after, outcome = weigh(prior_log_odds, log_odds, log_factor, threshold or math.nan)
-        self.prior_biased, self._prior_fair = before.probability, before.complement
+        self.prior_biased, self._prior_fair = before
         self.biased, self.fair, self.log_biased, self.log_fair = after
         self.leader = "biased" if log_odds >= 0 else "fair"
         self.caveats: list[Caveat] = []

@@ -9,14 +9,13 @@ from deciban.core.binomial_test import log_p_value
 from deciban.core.comparison import Standing
 from deciban.core.deviance import deviance
 from deciban.core.evidence import TIE
+from deciban.core.one_rate import mean_and_interval
 from deciban.core.priors import build
 from deciban.core.priors.component import Prior
-from deciban.core.priors.moments import moments
-from deciban.core.priors.quantile import equal_tailed
 from deciban.questions.common import caveats, priors, wording
 from deciban.questions.common.evidence import INFINITE_LOG, evidence, finite
 from deciban.questions.common.rows import Rows, about_weight, column, each_alone, factor_column, heading
-from deciban.questions.model_comparison.rivals import CAUTIONS, Rivals, one_of
+from deciban.questions.model_comparison.rivals import CAUTIONS, Rivals
 from deciban.questions.model_comparison.schema import (
     FAIR_OR_BIASED,
     Alternative,
@@ -49,7 +48,7 @@ def answer(request: ModelComparisonRequest) -> ModelComparisonAnswer:
         raise priors.impossible_data("/hypotheses")
     hypotheses = [_hypothesis(request, index, Standing(*row)) for index, row in enumerate(results.tolist())]
     best = _best(hypotheses)
-    averaged = moments(posterior)
+    mean, sd, lower, upper = mean_and_interval(posterior, level)
 
     null, sensitivity, log_p = request.hypotheses[0].prior, None, None
     if include and null.type == "point":
@@ -57,7 +56,7 @@ def answer(request: ModelComparisonRequest) -> ModelComparisonAnswer:
         log_p = log_p_value(successes, trials, null.value) if "p_value" in include else None
     warnings = caveats.about_data(trials, log_marginal) + caveats.about_weight(trials, *rivals.heaviest)
     return ModelComparisonAnswer(
-        summary=_summary(request, best, warnings),
+        summary=_summary(request, rivals, best, warnings),
         warnings=warnings + _leans_on_weights(best),
         successes=successes,
         trials=trials,
@@ -67,7 +66,7 @@ def answer(request: ModelComparisonRequest) -> ModelComparisonAnswer:
             [math.copysign(INFINITE_LOG, each) if math.isinf(each) else each for each in row]
             for row in factors.tolist()
         ],
-        averaged=Averaged(averaged.mean, averaged.sd, Interval(*equal_tailed(posterior, level))),
+        averaged=Averaged(mean, sd, Interval(lower, upper)),
         deviance=_deviance(posterior, request) if "deviance" in include else None,
         sensitivity=sensitivity,
         p_value=None if log_p is None else math.exp(log_p),
@@ -83,7 +82,7 @@ def answer_batch(request: ModelComparisonBatchRequest) -> ModelComparisonBatchAn
     probabilities, factors = comparison.compare_rows(*rivals.contest, rows.successes, rows.trials)
     errors = rows.errors(probabilities[0])
     warnings = about_weight(rows.trials, *rivals.heaviest)
-    assumptions = each_alone(one_of(request.hypotheses), warnings)
+    assumptions = each_alone(rivals.phrase, warnings)
     columns = [
         HypothesisColumns(
             each.name,
@@ -119,9 +118,11 @@ def _best(hypotheses: list[HypothesisAnswer]) -> HypothesisAnswer | None:
     return first if second.posterior_probability < first.posterior_probability * (1 - TIE) else None
 
 
-def _summary(request: ModelComparisonRequest, best: HypothesisAnswer | None, warnings: list[Caveat]) -> str:
+def _summary(
+    request: ModelComparisonRequest, rivals: Rivals, best: HypothesisAnswer | None, warnings: list[Caveat]
+) -> str:
     counts, caution = wording.counts(request.successes, request.trials), caveats.caution(warnings, CAUTIONS)
-    assumption = f"this assumes {one_of(request.hypotheses)}{f'; {caution}' if caution else ''}"
+    assumption = f"this assumes {rivals.phrase}{f'; {caution}' if caution else ''}"
     if best is None:
         return wording.sentences(f"no single hypothesis is the most probable after {counts}", assumption)
     found, before = best.evidence, wording.percent(best.prior_probability)

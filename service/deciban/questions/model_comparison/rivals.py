@@ -27,6 +27,8 @@ class Rivals(NamedTuple):
     contest: comparison.Contest
     heaviest: Weight
     """Of those that are not points. A point is a claim to test, and not an estimate for the data to move."""
+    phrase: str
+    """What a summary says is assumed."""
 
     @classmethod
     def of(cls, hypotheses: Sequence[Hypothesis]) -> Self:
@@ -37,10 +39,10 @@ class Rivals(NamedTuple):
             if each.prior.type != "point"
         ]
         contest = comparison.contest(tables, [each.weight for each in hypotheses])
-        return cls(tables, contest, max(weights, default=Weight(0.0, "")))
+        return cls(tables, contest, max(weights, default=Weight(0.0, "")), _one_of(hypotheses))
 
 
-def one_of(hypotheses: Sequence[Hypothesis]) -> str:
+def _one_of(hypotheses: Sequence[Hypothesis]) -> str:
     if len(hypotheses) > 2:
         return f"that one of the {len(hypotheses)} hypotheses holds"
     first, second = hypotheses

@@ -10,7 +10,7 @@ from deciban.core.priors import algebra
 from deciban.errors import RefusalError
 from deciban.questions.common import caveats, priors, wording
 from deciban.questions.common.evidence import evidence, finite
-from deciban.questions.model_comparison.rivals import CAUTIONS, Rivals, one_of
+from deciban.questions.model_comparison.rivals import CAUTIONS, Rivals
 from deciban.questions.plan.schema import (
     DEFAULT_POWER,
     MAX_ADDITIONAL_TRIALS,
@@ -73,7 +73,7 @@ def answer(request: PlanRequest) -> PlanAnswer:
     curve = _curve(request, planner, evaluated, chances, warnings) if request.curve_points else None
     return PlanAnswer(
         summary=wording.sentences(
-            *_finding(request, hypotheses, needed, power, log_factor), _assumption(request, warnings)
+            *_finding(request, hypotheses, needed, power, log_factor), _assumption(request, rivals, warnings)
         ),
         warnings=warnings,
         successes=successes,
@@ -198,7 +198,7 @@ def _finding(
     return f"it takes more than the limit of {MAX_ADDITIONAL_TRIALS:,} more trials to make {goal}", ""
 
 
-def _assumption(request: PlanRequest, warnings: list[Caveat]) -> str:
+def _assumption(request: PlanRequest, rivals: Rivals, warnings: list[Caveat]) -> str:
     start = wording.counts(request.successes, request.trials) if request.trials else "no data"
     caution = caveats.caution(warnings, CAUTIONS)
-    return f"this starts from {start}, and assumes {one_of(request.hypotheses)}{f'; {caution}' if caution else ''}"
+    return f"this starts from {start}, and assumes {rivals.phrase}{f'; {caution}' if caution else ''}"

@@ -24,6 +24,7 @@ from deciban.schemas.priors import QUADRATURE_EFFORT, UNIFORM, MixturePrior, Pri
 
 MAX_SAMPLES = 10_000
 MAX_WORK = 2_000_000
+_ORDINARY_TRIALS = 10**7
 
 
 class Sample(Counts):
@@ -89,7 +90,9 @@ class PoolRequest(FairnessAssumptions, Request):
         if self.uses_hierarchy():
             # The hierarchy is fitted once for each component, and a logit-scale one costs about twice a Beta.
             fits = sum([1 + part.effort() / QUADRATURE_EFFORT for part in parts(self.estimate_prior())])
-            seconds += 1.5e-4 * (samples + 5) * fits + (0.03 if self.include else 0)
+            # Far tails, and a huge sample beside small ones, need finer rules.
+            is_hard = self.level > 0.9999 or any(sample.trials > _ORDINARY_TRIALS for sample in self.samples)
+            seconds += (1.5e-4 * (samples + 5) * fits + (0.03 if self.include else 0)) * (6 if is_hard else 1)
         return seconds
 
 

@@ -5,9 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from deciban.core import bias
-from deciban.core.estimate import estimate
-from deciban.core.one_rate import assess_counts, bias_of_views
+from deciban.core.one_rate import assess_counts, bias_of_views, estimate_counts
 from deciban.questions.common import priors
 from deciban.questions.common.assumed import assume
 from deciban.questions.common.fairness import Judgement
@@ -34,19 +32,20 @@ class OneRate:
 
     def score(self, successes: float, trials: float) -> Headline:
         request, fair = self._request, self._request.fair_interval
-        posterior, log_marginal = priors.update(self.prior, successes, trials)
-        found = estimate(posterior, request.level)
-        odds = (
-            bias.assess(self.prior, posterior, fair.lower, fair.upper, math.nan)
-            if self._bias_prior is self.prior
-            else assess_counts(self._bias_prior, successes, trials, fair.lower, fair.upper, math.nan)[1]
+        log_marginal, odds, _, _ = assess_counts(
+            self._bias_prior, successes, trials, fair.lower, fair.upper, math.nan
         )
-        judged = Judgement(request, odds.prior_log_odds, odds.log_odds, odds.log_factor)
+        if log_marginal == -math.inf:
+            raise priors.impossible_data("/prior")
+        if self._bias_prior is not self.prior:
+            log_marginal = (
+                0.0  # The default priors are no belief of the caller's, so nothing conflicts with them.
+            )
+        mean, median, lower, upper = estimate_counts(self.prior, successes, trials, request.level)
+        judged = Judgement(request, *odds)
         if judged.verdict and request.needs_classical_check():
             judged.check_classically(successes, trials)
-        return Headline(
-            RateEstimate(found.mean, found.median, Interval(found.lower, found.upper)), judged, log_marginal
-        )
+        return Headline(RateEstimate(mean, median, Interval(lower, upper)), judged, log_marginal)
 
     def samples(self, counts: list[tuple[int, int]], summed: Headline) -> list[SampleAnswer]:
         """Each sample, taken to have the rate of the sums."""
