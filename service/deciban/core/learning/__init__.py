@@ -116,5 +116,5 @@ class _Fit:
 def _log_marginals(prior: Prior, successes: Column, trials: Column) -> Column:
     logs = np.empty(len(trials))
     for row in range(len(trials)):
-        logs[row] = update(prior, successes[row], trials[row])[1]
+        logs[row] = update(prior, successes[row], trials[row]).log_marginal
     return logs
