@@ -82,7 +82,7 @@ def measure(server, path, bodies, seconds):
     result = Load(
         server.url, [(path, body) for body in bodies], seconds=seconds, connections=connections
     ).result()
-    assert result["failures"] == 0, result
+    assert result["failures"] == 0, (type(server).__name__, path, result)
     return 1e6 * (cpu_seconds(server) - before) / result["requests"], result["requests"] / seconds
 
 

@@ -1,7 +1,6 @@
 """Every question, in the order that the manual and Swagger UI show them. A new one is a folder and a line here."""
 
 import importlib
-import importlib.util
 
 from deciban.questions.question import Question
 
@@ -24,8 +23,5 @@ _FOLDERS = (
 )
 
 QUESTIONS: dict[str, Question] = {
-    folder: module.QUESTION
-    for folder in _FOLDERS
-    if importlib.util.find_spec(f"deciban.questions.{folder}")
-    and hasattr(module := importlib.import_module(f"deciban.questions.{folder}"), "QUESTION")
+    folder: importlib.import_module(f"deciban.questions.{folder}").QUESTION for folder in _FOLDERS
 }

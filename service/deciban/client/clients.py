@@ -16,7 +16,6 @@ from deciban.client.methods import Methods
 from deciban.schemas.batch import MAX_ROWS
 from deciban.schemas.problem import API_KEY_HEADER, Problem
 from deciban.version import VERSION
-
 lazy from deciban.tables.sending import to_body, to_query
 
 _FIRST_WAIT_SECONDS = 0.25

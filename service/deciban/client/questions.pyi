@@ -30,6 +30,12 @@ type QuestionName = Literal[
     "multinomial",
     "compare",
     "compare_paired",
+    "compare_exposure",
+    "likelihood_ratio",
+    "prevalence",
+    "experiment",
+    "compare_sequential",
+    "compare_plan",
 ]
 
 class QuestionMethods(Sender):
@@ -39,6 +45,7 @@ class QuestionMethods(Sender):
         successes: Count,
         trials: Count,
         *,
+        population: Count | None = None,
         prior: Prior | None = None,
         level: float | None = None,
         quantiles: Column | None = None,
@@ -50,7 +57,12 @@ class QuestionMethods(Sender):
         """What is the rate?"""
     @Method
     def posterior_batch(
-        self, successes: Column, trials: Column, *, prior: Prior | None = None, level: float | None = None
+        self,
+        successes: Column,
+        trials: Column,
+        *,
+        prior: Prior | schemas.LearnedPrior | Plain | None = None,
+        level: float | None = None,
     ) -> Call[schemas.PosteriorBatchAnswer]:
         """The rate of each row"""
     @Method
@@ -59,10 +71,11 @@ class QuestionMethods(Sender):
         successes: Count,
         trials: Count,
         *,
-        prior: Prior | None = None,
+        population: Count | None = None,
         fair_interval: schemas.FairInterval | schemas.Interval | Plain | None = None,
         threshold: float | None = None,
         evidence_scale: Literal["lee_wagenmakers", "jeffreys", "kass_raftery", "enfsi"] | None = None,
+        prior: Prior | None = None,
         prior_probability_biased: float | None = None,
     ) -> Call[schemas.BiasProbabilityAnswer]:
         """Is the rate outside the fair interval?"""
@@ -72,11 +85,12 @@ class QuestionMethods(Sender):
         successes: Column,
         trials: Column,
         *,
-        prior: Prior | None = None,
         fair_interval: schemas.FairInterval | schemas.Interval | Plain | None = None,
         threshold: float | None = None,
         evidence_scale: Literal["lee_wagenmakers", "jeffreys", "kass_raftery", "enfsi"] | None = None,
         prior_probability_biased: float | None = None,
+        prior: Prior | schemas.LearnedPrior | Plain | None = None,
+        false_discovery_rate: float | None = None,
     ) -> Call[schemas.BiasProbabilityBatchAnswer]:
         """The bias of each row"""
     @Method
@@ -84,13 +98,15 @@ class QuestionMethods(Sender):
         self,
         samples: Iterable[schemas.Sample | Plain],
         *,
-        prior: Prior | None = None,
         fair_interval: schemas.FairInterval | schemas.Interval | Plain | None = None,
         threshold: float | None = None,
         evidence_scale: Literal["lee_wagenmakers", "jeffreys", "kass_raftery", "enfsi"] | None = None,
+        prior: Prior | None = None,
         model: Literal["auto", "common", "hierarchical"] | None = None,
         logit_sd_scale: float | None = None,
         level: float | None = None,
+        include: Iterable[Literal["next_sample_prior"]] | None = None,
+        robust_weight: float | None = None,
     ) -> Call[schemas.PoolAnswer]:
         """What do several samples say together?"""
     @Method
@@ -147,11 +163,11 @@ class QuestionMethods(Sender):
         self,
         counts: Column,
         *,
-        expected: Column | None = None,
         concentration: float | None = None,
         dirichlet: Column | None = None,
         level: float | None = None,
         evidence_scale: Literal["lee_wagenmakers", "jeffreys", "kass_raftery", "enfsi"] | None = None,
+        expected: Column | None = None,
         labels: Iterable[str] | None = None,
     ) -> Call[schemas.MultinomialAnswer]:
         """Is the die fair? Did the traffic split as configured?"""
@@ -160,11 +176,11 @@ class QuestionMethods(Sender):
         self,
         counts: Column,
         *,
-        expected: Column | None = None,
         concentration: float | None = None,
         dirichlet: Column | None = None,
         level: float | None = None,
         evidence_scale: Literal["lee_wagenmakers", "jeffreys", "kass_raftery", "enfsi"] | None = None,
+        expected: Column | None = None,
     ) -> Call[schemas.MultinomialBatchAnswer]:
         """The split of each row"""
     @Method
@@ -173,9 +189,12 @@ class QuestionMethods(Sender):
         a: schemas.Arm | Plain,
         b: schemas.Arm | Plain,
         *,
-        prior: Prior | None = None,
+        ratio_limit: float | None = None,
+        threshold: float | None = None,
         level: float | None = None,
         evidence_scale: Literal["lee_wagenmakers", "jeffreys", "kass_raftery", "enfsi"] | None = None,
+        prior: Prior | None = None,
+        logit_sd_scale: float | None = None,
     ) -> Call[schemas.CompareAnswer]:
         """Which of two rates is higher?"""
     @Method
@@ -186,7 +205,109 @@ class QuestionMethods(Sender):
         only_a: Count,
         only_b: Count,
         neither: Count,
+        ratio_limit: float | None = None,
+        threshold: float | None = None,
         level: float | None = None,
         evidence_scale: Literal["lee_wagenmakers", "jeffreys", "kass_raftery", "enfsi"] | None = None,
+        pseudocount: float | None = None,
     ) -> Call[schemas.PairedAnswer]:
         """Which of two systems does better on the same items?"""
+    @Method
+    def compare_exposure(
+        self,
+        a: schemas.Exposed | Plain,
+        b: schemas.Exposed | Plain,
+        *,
+        logit_sd_scale: float | None = None,
+        ratio_limit: float | None = None,
+        threshold: float | None = None,
+        level: float | None = None,
+        evidence_scale: Literal["lee_wagenmakers", "jeffreys", "kass_raftery", "enfsi"] | None = None,
+    ) -> Call[schemas.ExposureAnswer]:
+        """Which has events more often?"""
+    @Method
+    def likelihood_ratio(
+        self,
+        tests: Iterable[schemas.ValidatedTest | Plain],
+        *,
+        pseudocount: float | None = None,
+        prior_probability: float | None = None,
+        level: float | None = None,
+        evidence_scale: Literal["lee_wagenmakers", "jeffreys", "kass_raftery", "enfsi"] | None = None,
+    ) -> Call[schemas.LikelihoodRatioAnswer]:
+        """What do these test results show, given how often the tests err?"""
+    @Method
+    def prevalence(
+        self,
+        successes: Count,
+        trials: Count,
+        *,
+        sensitivity: float | schemas.ValidationCounts | Plain | Prior,
+        specificity: float | schemas.ValidationCounts | Plain | Prior,
+        prior: Prior | None = None,
+        level: float | None = None,
+        fair_interval: schemas.FairInterval | schemas.Interval | Plain | None = None,
+        prior_probability_biased: float | None = None,
+        threshold: float | None = None,
+        evidence_scale: Literal["lee_wagenmakers", "jeffreys", "kass_raftery", "enfsi"] | None = None,
+    ) -> Call[schemas.PrevalenceAnswer]:
+        """What is the true rate, seen through an imperfect test or judge?"""
+    @Method
+    def experiment(
+        self,
+        arms: Iterable[schemas.ExperimentArm | Plain],
+        *,
+        control: str | None = None,
+        prior: Prior | None = None,
+        ratio_limit: float | None = None,
+        threshold: float | None = None,
+        level: float | None = None,
+        logit_sd_scale: float | None = None,
+        evidence_scale: Literal["lee_wagenmakers", "jeffreys", "kass_raftery", "enfsi"] | None = None,
+    ) -> Call[schemas.ExperimentAnswer]:
+        """Which arm is best, and by how much?"""
+    @Method
+    def experiment_batch(
+        self,
+        successes: Column,
+        trials: Column,
+        experiment: Column,
+        *,
+        control: str | None = None,
+        prior: Prior | None = None,
+        ratio_limit: float | None = None,
+        threshold: float | None = None,
+        level: float | None = None,
+        label: Column | None = None,
+        weight: Column | None = None,
+        logit_sd_scale: float | Literal["learned"] | None = None,
+        false_discovery_rate: float | None = None,
+    ) -> Call[schemas.ExperimentBatchAnswer]:
+        """Every arm of many experiments"""
+    @Method
+    def compare_sequential(
+        self,
+        looks: Iterable[schemas.TwoArmLook | Plain],
+        *,
+        counting: Literal["cumulative", "incremental"],
+        significance_level: float | None = None,
+        logit_sd_scale: float | None = None,
+        odds_ratio_limit: float | None = None,
+        expected_odds_ratio: float | None = None,
+    ) -> Call[schemas.MonitorAnswer]:
+        """May I stop this A/B test now?"""
+    @Method
+    def compare_plan(
+        self,
+        baseline: float,
+        ratio: float,
+        *,
+        significance_level: float | None = None,
+        logit_sd_scale: float | None = None,
+        odds_ratio_limit: float | None = None,
+        expected_odds_ratio: float | None = None,
+        power: float | None = None,
+        looks: Count | None = None,
+        share_b: float | None = None,
+    ) -> Call[schemas.ComparePlanAnswer]:
+        """How long must this A/B test run?"""

@@ -9,14 +9,13 @@ import math
 import numpy as np
 
 from deciban.core import bias
+from deciban.core.estimate import estimate
 from deciban.core.jit import Column, Table, entry
 from deciban.core.numerics.special import from_log_odds
-from deciban.core.estimate import estimate
-from deciban.core.priors.moments import moments
 from deciban.core.priors import algebra
 from deciban.core.priors.component import Prior
+from deciban.core.priors.moments import moments
 from deciban.core.priors.quantile import equal_tailed
-
 
 type Triple = tuple[float, float, float]
 
@@ -30,13 +29,22 @@ def assess_counts(
     The rest means nothing if the first is −∞.
     """
     posterior, log_marginal = algebra.update(prior, successes, trials)
-    found = bias.assess(prior, posterior if log_marginal > -math.inf else prior, lower, upper, stated_log_odds)
+    found = bias.assess(
+        prior, posterior if log_marginal > -math.inf else prior, lower, upper, stated_log_odds
+    )
     below = from_log_odds(found.log_below_to_above)
-    return log_marginal, (found.prior_log_odds, found.log_odds, found.log_factor), below.probability, below.complement
+    return (
+        log_marginal,
+        (found.prior_log_odds, found.log_odds, found.log_factor),
+        below.probability,
+        below.complement,
+    )
 
 
 @entry
-def estimate_counts(prior: Prior, successes: float, trials: float, level: float) -> tuple[float, float, float, float]:
+def estimate_counts(
+    prior: Prior, successes: float, trials: float, level: float
+) -> tuple[float, float, float, float]:
     """The mean, the median and the ends of the interval, for counts that the prior allows."""
     found = estimate(algebra.update(prior, successes, trials).posterior, level)
     return found.mean, found.median, found.lower, found.upper

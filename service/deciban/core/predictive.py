@@ -22,6 +22,8 @@ def log_chance(part: Component, trials: float, whole: float, offset: float) -> f
     """The component's share of the probability of whole + offset successes. It is smooth between whole numbers."""
     successes = wide.exact_sum(whole, offset)
     failures = wide.subtract(wide.of(trials), successes)
-    curve = with_powers(part.curve, wide.add(part.curve.alpha, successes), wide.add(part.curve.beta, failures))
+    curve = with_powers(
+        part.curve, wide.add(part.curve.alpha, successes), wide.add(part.curve.beta, failures)
+    )
     sequence = wide.add(log_area(curve, part.lower, part.upper), log_scale(part))
     return wide.add(sequence, log_orders(successes, failures)).high

@@ -1,12 +1,14 @@
 # Written from the catalogue by `make generated`.
 from deciban.questions.bias_probability.schema import (
-    BiasAssumptions as BiasAssumptions,
     BiasProbabilityAnswer as BiasProbabilityAnswer,
     BiasProbabilityBatchAnswer as BiasProbabilityBatchAnswer,
     BiasProbabilityBatchRequest as BiasProbabilityBatchRequest,
     BiasProbabilityRequest as BiasProbabilityRequest,
     FairnessAssumptions as FairnessAssumptions,
+    FairnessOptions as FairnessOptions,
+    StatedOdds as StatedOdds,
 )
+from deciban.questions.common.population import DrawnCounts as DrawnCounts
 from deciban.questions.compare.schema import (
     Arm as Arm,
     ArmAnswer as ArmAnswer,
@@ -14,11 +16,52 @@ from deciban.questions.compare.schema import (
     CompareRequest as CompareRequest,
     Difference as Difference,
     ExpectedLoss as ExpectedLoss,
+    Ratio as Ratio,
     TwoRatesAnswer as TwoRatesAnswer,
+    TwoRatesRequest as TwoRatesRequest,
+)
+from deciban.questions.compare_exposure.schema import (
+    EventRate as EventRate,
+    Exposed as Exposed,
+    ExposureAnswer as ExposureAnswer,
+    ExposureRequest as ExposureRequest,
 )
 from deciban.questions.compare_paired.schema import (
     PairedAnswer as PairedAnswer,
     PairedRequest as PairedRequest,
+)
+from deciban.questions.compare_plan.schema import (
+    ComparePlanAnswer as ComparePlanAnswer,
+    ComparePlanRequest as ComparePlanRequest,
+)
+from deciban.questions.compare_sequential.schema import (
+    ArmCounts as ArmCounts,
+    MonitorAnswer as MonitorAnswer,
+    MonitorAssumptions as MonitorAssumptions,
+    MonitorLook as MonitorLook,
+    MonitorRequest as MonitorRequest,
+    OddsRatioInterval as OddsRatioInterval,
+    Totals as Totals,
+    TwoArmLook as TwoArmLook,
+)
+from deciban.questions.experiment.schema import (
+    ExperimentAnswer as ExperimentAnswer,
+    ExperimentArm as ExperimentArm,
+    ExperimentArmAnswer as ExperimentArmAnswer,
+    ExperimentAssumptions as ExperimentAssumptions,
+    ExperimentRequest as ExperimentRequest,
+)
+from deciban.questions.experiment.schema_batch import (
+    ExperimentBatchAnswer as ExperimentBatchAnswer,
+    ExperimentBatchRequest as ExperimentBatchRequest,
+)
+from deciban.questions.likelihood_ratio.schema import (
+    LikelihoodRatioAnswer as LikelihoodRatioAnswer,
+    LikelihoodRatioRequest as LikelihoodRatioRequest,
+    RatioInterval as RatioInterval,
+    ValidatedTest as ValidatedTest,
+    WeighedOutcome as WeighedOutcome,
+    WeighedTest as WeighedTest,
 )
 from deciban.questions.model_comparison.schema import (
     Alternative as Alternative,
@@ -51,8 +94,10 @@ from deciban.questions.plan.schema import (
     ProspectsCurve as ProspectsCurve,
 )
 from deciban.questions.pool.schema import (
+    NextSamplePrior as NextSamplePrior,
     PoolAnswer as PoolAnswer,
     PoolRequest as PoolRequest,
+    RateEstimate as RateEstimate,
     Sample as Sample,
     SampleAnswer as SampleAnswer,
     Summed as Summed,
@@ -61,13 +106,17 @@ from deciban.questions.posterior.schema import (
     Density as Density,
     PointMass as PointMass,
     PosteriorAnswer as PosteriorAnswer,
-    PosteriorAssumptions as PosteriorAssumptions,
     PosteriorBatchAnswer as PosteriorBatchAnswer,
     PosteriorBatchRequest as PosteriorBatchRequest,
     PosteriorRequest as PosteriorRequest,
     Predictive as Predictive,
     Quantile as Quantile,
     Tail as Tail,
+)
+from deciban.questions.prevalence.schema import (
+    PrevalenceAnswer as PrevalenceAnswer,
+    PrevalenceRequest as PrevalenceRequest,
+    ValidationCounts as ValidationCounts,
 )
 from deciban.questions.sequential.schema import (
     Look as Look,
@@ -92,19 +141,18 @@ from deciban.schemas.batch import (
     RowError as RowError,
 )
 from deciban.schemas.common import Counts as Counts, FairInterval as FairInterval
-from deciban.schemas.priors import (
-    BetaMeanPrior as BetaMeanPrior,
-    BetaPrior as BetaPrior,
+from deciban.schemas.priors import MixtureComponent as MixtureComponent, MixturePrior as MixturePrior
+from deciban.schemas.priors.beta import BetaPrior as BetaPrior
+from deciban.schemas.priors.beta_mean import BetaMeanPrior as BetaMeanPrior
+from deciban.schemas.priors.beta_quantiles import (
     BetaQuantilesPrior as BetaQuantilesPrior,
-    JeffreysPrior as JeffreysPrior,
-    LogisticPrior as LogisticPrior,
-    LogitNormalPrior as LogitNormalPrior,
-    MixtureComponent as MixtureComponent,
-    MixturePrior as MixturePrior,
-    PointPrior as PointPrior,
     StatedQuantile as StatedQuantile,
-    UniformPrior as UniformPrior,
 )
+from deciban.schemas.priors.jeffreys import JeffreysPrior as JeffreysPrior
+from deciban.schemas.priors.logistic import LogisticPrior as LogisticPrior
+from deciban.schemas.priors.logit_normal import LogitNormalPrior as LogitNormalPrior
+from deciban.schemas.priors.point import PointPrior as PointPrior
+from deciban.schemas.priors.uniform import UniformPrior as UniformPrior
 from deciban.schemas.problem import FieldError as FieldError, Problem as Problem
 
 def models() -> dict[str, type]: ...
