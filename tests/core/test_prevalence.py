@@ -1,4 +1,4 @@
-"""The true rate, against direct integrals over the sensitivity, the specificity and the rate. The service sums instead."""
+"""The true rate, which the service sums, against integrals over the sensitivity, the specificity and the rate."""
 
 import itertools
 import math

@@ -90,8 +90,8 @@ def test_the_page_alone_reproduces_the_answer_and_itself(no_picture, path, body)
     _, own, *others = page.rows["priors"]
     assert len(others) == len(page.changes) in (2, 3)
     assert all(len(row) == len(own) for row in others), "a prior was refused"
-    figures = " ".join(cell for row in page.rows["figures"] + page.rows["priors"] for cell in row)
-    assert not re.search(r"\b(None|nan|True|False)\b|[{}]|\.\d{13}", figures), "raw JSON"
+    figures = "\n".join(cell for row in page.rows["figures"] + page.rows["priors"] for cell in row)
+    assert not re.search(r"\b(None|nan|True(?! rate)|False)\b|[{}]|\.\d{13}", figures), "raw JSON"
     assert page.rows["figures"]
     assert re.search(r"\(\d{4}\)", page.text["references"])
 

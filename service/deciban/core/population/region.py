@@ -26,7 +26,7 @@ _ACROSS_ALL_LOGITS = np.arange(-35, 35.5, 0.5)
 
 
 class _Turn(NamedTuple):
-    count: float
+    place: float  # A count.
     log_height: float
 
 
@@ -43,8 +43,8 @@ class _Outline:
         runs: list[tuple[float, float]] = []
         for high, low in self._slopes:
             if high.log_height >= log_height:
-                end = unseen.last_above(total.posterior, total.items, high.count, low.count, log_height)
-                first, last = sorted((high.count, end))
+                end = unseen.last_above(total.posterior, total.items, high.place, low.place, log_height)
+                first, last = sorted((high.place, end))
                 runs.append((runs.pop()[0] if runs and first <= runs[-1][1] + 1 else first, last))
         return tuple(runs)
 

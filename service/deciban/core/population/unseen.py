@@ -17,12 +17,12 @@ _TOLERANCE = 1e-9
 
 class _Items(NamedTuple):
     part: Component
-    count: float
+    size: float
 
 
 @kernel
 def _log_term(items: _Items, whole: float, offset: float) -> float:
-    return log_chance(items.part, items.count, whole, offset)
+    return log_chance(items.part, items.size, whole, offset)
 
 
 _log_sum = summing(_log_term)

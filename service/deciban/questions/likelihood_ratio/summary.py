@@ -80,7 +80,8 @@ def _independence(tests: Sequence[WeighedTest]) -> str:
 
 
 def warnings(request: LikelihoodRatioRequest, tests: Sequence[WeighedTest]) -> list[Caveat]:
-    left_out, never_wrong = [], []
+    left_out: list[str] = []
+    never_wrong: list[str] = []
     for asked, test in zip(request.tests, tests, strict=True):
         for each, if_true, if_false in zip(test.outcomes, asked.if_true, asked.if_false, strict=True):
             if each.observed and not (if_true and if_false):
