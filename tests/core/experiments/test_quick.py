@@ -7,8 +7,9 @@ import pytest
 from scipy import special
 
 from deciban.core.experiments.arms import Arms
-from deciban.core.experiments.quick.tables import TableAnalysis, TableProfile
-from deciban.core.hierarchy.experiments import analyse, spread_profile
+from deciban.core.experiments.quick.tables import TableAnalysis, log_factors
+from deciban.core.experiments.scale import Profile
+from deciban.core.hierarchy.experiments import analyse
 from deciban.core.priors import build
 
 
@@ -57,11 +58,10 @@ def test_every_figure_is_the_hierarchys(shapes, fewest, settings):
         assert getattr(found, name) / unit == pytest.approx(expected / unit, abs=1e-4, nan_ok=True), name
 
 
-@pytest.mark.parametrize("scale", [0.02, 0.3, 1.0])
+@pytest.mark.parametrize("scale", [0.002, 0.3, 2.0])
 def test_the_profile_is_the_hierarchys(scale):
-    prior, arms = build.beta(1.0, 1.0), hard_table(7, 1)
-    found, exact = TableProfile(prior, arms), spread_profile(prior, *arms[:3])
-    is_near = np.sort(exact.log_factors(scale)) < 10  # Far from its best scale, a factor is rough in both.
-    assert np.sort(found.log_factors(scale))[is_near] == pytest.approx(
-        np.sort(exact.log_factors(scale))[is_near], abs=0.01
-    )
+    prior, arms = build.beta(1.0, 1.0), hard_table(7, 0)
+    found = Profile(arms, lambda spreads: log_factors(prior, arms, spreads)).log_factors(scale)
+    exact = analyse(prior, *arms, scale).log_factor
+    is_near = exact < 10  # Far from its best scale, a factor is rough.
+    assert found[is_near] == pytest.approx(exact[is_near], abs=0.01)

@@ -106,15 +106,6 @@ def test_figures_average_over_no_difference_at_all():
     assert (alike.ratio_upper[1], alike.expected_loss[0], alike.probability_highest[0]) == (1, 0, 0.5)
 
 
-@pytest.mark.parametrize("scale", [0.002, 0.3, 2])
-def test_the_profile_gives_each_experiments_factor(scale):
-    counts, starts = [(49, 2539), (68, 2629), (39, 2551), (1, 10), (0, 30)], [0, 3, 5]
-    profile = experiments.spread_profile(UNIFORM, *np.array(counts, float).T, np.array(starts))
-    assert profile.log_factors(scale) == pytest.approx(
-        analyse(counts, starts, scale=scale).log_factor, abs=0.003
-    )
-
-
 def test_work_is_bounded():
     counts = [(successes, 10**6) for successes in range(10, 10_000)]
     prior = build.mixture([build.logistic(0.5, 10.0**-power) for power in range(3, 7)], [1] * 4)

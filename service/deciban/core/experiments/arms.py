@@ -24,7 +24,7 @@ class Arms(NamedTuple):
         """An experiment's value for each of its arms."""
         return np.repeat(values, np.diff(self.starts))
 
-    def count(self, is_counted: Flags) -> Indices:
+    def tally(self, is_counted: Flags) -> Indices:
         """How many of each experiment's arms are flagged."""
         return np.diff(np.concatenate([[0], is_counted.cumsum()])[self.starts])
 
@@ -36,4 +36,4 @@ class Arms(NamedTuple):
 
     def are_comparable(self, is_trusted: Flags) -> Flags:
         """Whether each arm and its control have trials, in an experiment that is trusted."""
-        return (self.trials > 0) & self.each(is_trusted & (self.trials[self.controls] > 0))
+        return np.asarray((self.trials > 0) & self.each(is_trusted & (self.trials[self.controls] > 0)))

@@ -8,8 +8,7 @@ from numpy.polynomial import legendre
 
 from deciban.core.experiments.posterior import END, MASSES, NODES, PEAK_POWER, START
 from deciban.core.jit import Table, inlined, kernel
-from deciban.core.numerics import search
-from deciban.core.numerics.search import AccuracyError
+from deciban.core.numerics.search import Probe, find_root
 
 # A row: a stretch's lowest and highest effect, the mass before it, and the mass up to a place in it from −1 to 1.
 LOW, HIGH, BEFORE, _POWERS = 0, 1, 2, 3
@@ -75,17 +74,22 @@ def at(table: Table, row: int, effect: float) -> Point:
 
 
 @kernel
+def _probe_quantile(place: float, table: Table, row: int, probability: float) -> Probe:
+    point = _polynomial(table, row, place)
+    step = (probability - point.below) / point.density
+    return Probe(point.below > probability, step, abs(step) < 1e-11)
+
+
+@kernel
+def row_at(table: Table, probability: float) -> int:
+    return max(int(np.searchsorted(table[:, BEFORE], probability)) - 1, 0)
+
+
+@kernel
 def quantile(table: Table, probability: float) -> float:
-    row = max(np.searchsorted(table[:, BEFORE], probability) - 1, 0)
-    low, high = table[row, LOW], table[row, HIGH]
-    hunt = search.begin(-1.0, 1.0, 0.0)
-    for _ in range(search.MAX_STEPS):
-        point = _polynomial(table, row, hunt.point)
-        step = (probability - point.below) / point.density
-        if abs(step) < 1e-13 or search.is_exhausted(hunt):
-            share = 0.5 * (hunt.point + 1)
-            if high == 0:
-                return low * math.pow(1 - share, PEAK_POWER)
-            return high * math.pow(share, PEAK_POWER) if low == 0 else low + share * (high - low)
-        hunt = search.advance(hunt, point.below > probability, step)
-    raise AccuracyError("A quantile of the ratio was not found.")
+    row = row_at(table, probability)
+    low, high = float(table[row, LOW]), float(table[row, HIGH])
+    share = 0.5 * (find_root(_probe_quantile, (table, row, probability), -1.0, 1.0, 0.0) + 1)
+    if high == 0:
+        return low * math.pow(1 - share, PEAK_POWER)
+    return high * math.pow(share, PEAK_POWER) if low == 0 else low + share * (high - low)

@@ -8,27 +8,25 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.polynomial import chebyshev
 
-from deciban.core.jit import Column, inlined, kernel
+from deciban.core.jit import inlined, kernel
+from deciban.core.numerics.elementary import log, polynomial
 
 # An expected effect is this many of its own standard deviations from the limit.
 _EXPECTED_SDS = 3.0
-_SERIES_TO = 2.0
+BESSEL_SERIES_TO = 2.0
 
-_ORDERS = np.arange(13)
-_I0_SERIES = 1 / np.cumprod(np.maximum(_ORDERS, 1.0)) ** 2
-_K0_SERIES = _I0_SERIES * (np.cumsum(1 / np.maximum(_ORDERS, 1.0)) - 1 - np.euler_gamma)
-_FEW_TERMS_TO = 0.04
-_I0_START, _K0_START = _I0_SERIES[:6].copy(), _K0_SERIES[:6].copy()
-
-
-def _far_bessel(place: np.ndarray) -> np.ndarray:
-    """√x eˣ K₀(x) at x = 4 / (place + 1), by the trapezoid rule on DLMF 10.32.8."""
-    nodes = 0.2 * (np.arange(40) + 0.5)[:, None]
-    return np.asarray(0.4 * (np.exp(-(nodes**2)) / np.sqrt(2 + nodes**2 * (place + 1) / 4)).sum(0))
-
-
-_FAR_SERIES = np.polynomial.chebyshev.cheb2poly(np.polynomial.chebyshev.chebinterpolate(_far_bessel, 17))
+_ORDERS = np.maximum(np.arange(13), 1.0)
+_I0_TERMS = 1 / np.cumprod(_ORDERS) ** 2
+_K0_TERMS = _I0_TERMS * (np.cumsum(1 / _ORDERS) - 1 - np.euler_gamma)
+# √x eˣ K₀(x) at x = 4 / (place + 1), by the trapezoid rule on DLMF 10.32.8.
+_PLACES, _SQUARES = chebyshev.chebpts1(18), (0.2 * (np.arange(40) + 0.5)[:, None]) ** 2
+_FAR_VALUES = 0.4 * (np.exp(-_SQUARES) / np.sqrt(2 + _SQUARES * (_PLACES + 1) / 4)).sum(0)
+_FAR_TERMS = chebyshev.cheb2poly(chebyshev.chebfit(_PLACES, _FAR_VALUES, len(_PLACES) - 1))
+_I0_SERIES, _K0_SERIES, _FAR_SERIES = (
+    tuple(terms[::-1].tolist()) for terms in (_I0_TERMS, _K0_TERMS, _FAR_TERMS)
+)
 
 
 class Factor(NamedTuple):
@@ -87,19 +85,15 @@ def log_change(part: Part, distance: float, step: float) -> float:
 
 
 @inlined
-def _polynomial(coefficients: Column, x: float) -> float:
-    total = 0.0
-    for order in range(len(coefficients) - 1, -1, -1):
-        total = total * x + coefficients[order]
-    return total
+def near_bessel_factor(x: float) -> Factor:
+    """`bessel_factor` up to `BESSEL_SERIES_TO`, by DLMF 10.31.2."""
+    square = 0.25 * x * x
+    return Factor(polynomial(_K0_SERIES, square) - log(0.5 * x) * polynomial(_I0_SERIES, square), x)
 
 
 @inlined
 def bessel_factor(x: float) -> Factor:
     """eˣ K₀(x), which is SciPy's `k0e`. Compiled code that calls SciPy cannot be cached."""
-    if x > _SERIES_TO:
-        return Factor(_polynomial(_FAR_SERIES, 4 / x - 1) / math.sqrt(x), 0.0)
-    square = 0.25 * x * x  # DLMF 10.31.2
-    if square < _FEW_TERMS_TO:
-        return Factor(_polynomial(_K0_START, square) - math.log(0.5 * x) * _polynomial(_I0_START, square), x)
-    return Factor(_polynomial(_K0_SERIES, square) - math.log(0.5 * x) * _polynomial(_I0_SERIES, square), x)
+    if x > BESSEL_SERIES_TO:
+        return Factor(polynomial(_FAR_SERIES, 4 / x - 1) / math.sqrt(x), 0.0)
+    return near_bessel_factor(x)

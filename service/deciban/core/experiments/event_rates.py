@@ -12,8 +12,7 @@ import numpy as np
 from deciban.core.experiments import distribution
 from deciban.core.experiments.distribution import BEFORE, HIGH, LOW, Point
 from deciban.core.jit import Column, Table, entry, inlined, kernel
-from deciban.core.numerics import search
-from deciban.core.numerics.search import AccuracyError
+from deciban.core.numerics.search import Probe, find_root
 from deciban.core.numerics.special import rough_normal_score
 
 _ROOTS, _WEIGHTS = np.polynomial.legendre.leggauss(8)
@@ -33,6 +32,17 @@ class Share(NamedTuple):
     high: float
     first: float
     second: float
+
+
+class _Rate(NamedTuple):
+    """Gamma(shape) × share, over the Gamma's mean."""
+
+    table: Table
+    edges: Column
+    """The shares at the ends of the table's stretches."""
+    share: Share
+    shape: float
+    breaks: Column
 
 
 @inlined
@@ -59,14 +69,12 @@ def _total_breaks(shape: float, depth: float) -> Column:
 
 
 @kernel
-def _distribution_at(
-    table: Table, edges: Column, share: Share, shape: float, breaks: Column, value: float
-) -> Point:
-    """`value` is the rate over the total's mean, and `edges` are the shares at the ends of the table's stretches."""
+def _distribution_at(rate: _Rate, value: float) -> Point:
+    table, edges, share, shape, breaks = rate
     # As the total grows, the share that gives this value moves towards 0, and so through the edges in order.
     step = -1 if value > 0 else 1
     start, stop = breaks[0], 1
-    row = np.searchsorted(edges, value * math.exp(-start)) - 1
+    row = int(np.searchsorted(edges, value * math.exp(-start))) - 1
     weight_sum = below = density = 0.0
     while stop < len(breaks):
         edge = row + (step > 0)
@@ -110,16 +118,25 @@ def _distribution_at(
     return Point(below / weight_sum, density / weight_sum)
 
 
+@kernel
+def _probe_quantile(place: float, rate: _Rate, unit: float, tail: float) -> Probe:
+    """Newton's step on the scale of normal scores, which is nearly straight. The value is unit × sinh(place)."""
+    below, density = _distribution_at(rate, unit * math.sinh(place))
+    reached = rough_normal_score(below, 1 - below) if 0 < below < 1 else math.nan
+    height = math.exp(-0.5 * reached**2) / math.sqrt(2 * math.pi)
+    step = (rough_normal_score(tail, 1 - tail) - reached) * height / (density * unit * math.cosh(place))
+    return Probe(below > tail, step, abs(below - tail) < 2e-3 * tail and abs(step) < 1e-3)
+
+
 @entry
 def lower_quantile(table: Table, share: Share, shape: float, tail: float) -> float:
     """Of Gamma(shape) × share. `table` is the effect's distribution."""
     negligible = tail * math.exp(-_DEPTH)
-    first = max(np.searchsorted(table[:, BEFORE], negligible) - 1, 0)
-    table = table[first : max(np.searchsorted(table[:, BEFORE], 1 - negligible), first + 1)]
+    table = table[distribution.row_at(table, negligible) : distribution.row_at(table, 1 - negligible) + 1]
     edges = np.empty(len(table) + 1)
     for index in range(len(edges)):
         edges[index] = _share_at(share, table[index, LOW] if index < len(table) else table[-1, HIGH])
-    breaks = _total_breaks(shape, _DEPTH - math.log(tail))
+    rate = _Rate(table, edges, share, shape, _total_breaks(shape, _DEPTH - math.log(tail)))
 
     middle = _share_at(share, distribution.quantile(table, 0.5))
     end, score = _share_at(share, distribution.quantile(table, tail)), rough_normal_score(tail, 1 - tail)
@@ -132,18 +149,5 @@ def lower_quantile(table: Table, share: Share, shape: float, tail: float) -> flo
         unit = 1e-30 * abs(guess)
     if not unit > 1e-290:  # Both the quantile and the guess are lost beside the other arm's rate.
         return 0.0
-    hunt = search.begin(-_RANGE, _RANGE, math.asinh(guess / unit))
-    for _ in range(search.MAX_STEPS):
-        value = unit * math.sinh(hunt.point)
-        point = _distribution_at(table, edges, share, shape, breaks, value)
-        reached = rough_normal_score(point.below, 1 - point.below) if 0 < point.below < 1 else math.nan
-        # Newton's step on the scale of normal scores, which is nearly straight.
-        height = math.exp(-0.5 * reached**2) / math.sqrt(2 * math.pi)
-        slope = point.density * unit * math.cosh(hunt.point)
-        step = (score - reached) * height / slope
-        if abs(point.below - tail) < 2e-3 * tail and abs(step) < 1e-3:
-            return shape * (value + step * unit * math.cosh(hunt.point))
-        if search.is_exhausted(hunt):
-            return shape * value
-        hunt = search.advance(hunt, point.below > tail, step)
-    raise AccuracyError("A quantile of a rate was not found.")
+    place = find_root(_probe_quantile, (rate, unit, tail), -_RANGE, _RANGE, math.asinh(guess / unit))
+    return shape * unit * math.sinh(place)

@@ -36,10 +36,10 @@ _TO_POWERS = np.array(
 
 
 class Likelihood(NamedTuple):
-    """The first `count` rows of `looks`, each of which holds a table's `Cells`."""
+    """The first `seen` rows of `looks`, each of which holds a table's `Cells`."""
 
     looks: Table
-    count: int
+    seen: int
     limit: float
     panels: Table
 
@@ -78,12 +78,12 @@ def next_edge(distance: float) -> float:
 def _take_in_looks(likelihood: Likelihood, place: int) -> None:
     looks, panel = likelihood.looks, likelihood.panels[place + _SIDE_PANELS]
     odds = likelihood.limit * math.exp(PANEL_WIDTH * place)
-    for look in range(int(panel[_LOOKS_TAKEN]), likelihood.count):
+    for look in range(int(panel[_LOOKS_TAKEN]), likelihood.seen):
         cells = Cells(looks[look, 0], looks[look, 1], looks[look, 2], looks[look, 3])
         if min(cells.b_successes, cells.a_failures) + min(cells.b_failures, cells.a_successes) > 0:
             for node in range(TERMS):
                 panel[_VALUES + node] += score(cells, odds * _NODE_ODDS[node])
-    panel[_LOOKS_TAKEN] = likelihood.count
+    panel[_LOOKS_TAKEN] = likelihood.seen
     middle = panel[_VALUES + TERMS // 2]
     panel[:TERMS] = 0.0
     if abs(place) < _SIDE_PANELS:
@@ -99,7 +99,7 @@ def _take_in_looks(likelihood: Likelihood, place: int) -> None:
 
 @inlined
 def _row(likelihood: Likelihood, place: int) -> int:
-    if likelihood.panels[place + _SIDE_PANELS, _LOOKS_TAKEN] < likelihood.count:
+    if likelihood.panels[place + _SIDE_PANELS, _LOOKS_TAKEN] < likelihood.seen:
         _take_in_looks(likelihood, place)
     return place + _SIDE_PANELS
 

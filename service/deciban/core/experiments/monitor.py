@@ -15,8 +15,7 @@ from deciban.core.experiments.effect_prior import Part
 from deciban.core.experiments.likelihood import LAST_EDGE, PANEL_WIDTH, Likelihood, new_panels, rise, slope_at
 from deciban.core.experiments.posterior import FOR_INTEGRALS, integrate, mode_of, new_stretches
 from deciban.core.jit import Column, Table, entry, kernel
-from deciban.core.numerics import search
-from deciban.core.numerics.search import AccuracyError
+from deciban.core.numerics.search import Probe, find_root
 from deciban.core.numerics.special import log_add
 
 # A likelihood that only ever rises is taken to have levelled off at this slope.
@@ -36,23 +35,31 @@ class Course(NamedTuple):
 
 
 @kernel
-def _interval_end(likelihood: Likelihood, peak: float, drop: float, side: float) -> float:
-    """Where the log likelihood is `drop` below its peak. It is concave, so Newton's steps close in from outside."""
-    effect = peak + side * min(math.sqrt(2 * drop / slope_at(likelihood, peak).information), PANEL_WIDTH)
+def _probe_end(distance: float, likelihood: Likelihood, peak: float, drop: float, side: float) -> Probe:
+    effect = peak + side * distance
     height = drop + rise(likelihood, peak, effect)
-    for _ in range(search.MAX_STEPS):
-        step = height / abs(slope_at(likelihood, effect).score)
-        if abs(step) <= 1e-5 * min(abs(effect - peak), 1.0) + 1e-15 * abs(effect):
-            return effect + side * step
-        if height > 0 and abs(effect) > _FARTHEST:
+    step = height / abs(slope_at(likelihood, effect).score)
+    return Probe(height < 0, step, abs(step) <= 1e-5 * min(distance, 1.0) + 1e-15 * abs(effect))
+
+
+@kernel
+def _interval_end(likelihood: Likelihood, peak: float, drop: float, side: float) -> float:
+    """Where the log likelihood is `drop` below its peak."""
+    guess = math.sqrt(2 * drop / slope_at(likelihood, peak).information)
+    # The bracket grows by steps, since each new panel that it reads must take in every look.
+    near, far = 0.0, min(2 * guess, PANEL_WIDTH)
+    while drop + rise(likelihood, peak, peak + side * far) > 0:
+        if far > _FARTHEST:
             return side * math.inf
-        moved = effect + side * min(step, PANEL_WIDTH if abs(effect) < LAST_EDGE else _FARTHEST)
-        # A step back from far below would cancel the digits of a running sum.
-        height = (
-            height + rise(likelihood, effect, moved) if height > 0 else drop + rise(likelihood, peak, moved)
-        )
-        effect = moved
-    raise AccuracyError("The interval of the odds ratio was not found.")
+        near, far = far, far + (min(far, PANEL_WIDTH) if abs(peak + side * far) < LAST_EDGE else _FARTHEST)
+    return peak + side * find_root(_probe_end, (likelihood, peak, drop, side), near, far, guess)
+
+
+@kernel
+def _probe_peak(effect: float, likelihood: Likelihood) -> Probe:
+    slope = slope_at(likelihood, effect)
+    step = slope.score / slope.information
+    return Probe(slope.score < 0, step, abs(step) < 1e-7)
 
 
 @entry
@@ -83,14 +90,5 @@ def monitor(looks: Table, limit: float, scale: float, expected: float, significa
         if can_rise:
             course.upper[look] = _interval_end(likelihood, peak, drop, 1.0)
         if can_fall and can_rise:
-            course.likeliest[look] = _polished(likelihood, peak)
+            course.likeliest[look] = find_root(_probe_peak, (likelihood,), peak - 1, peak + 1, peak)
     return course
-
-
-@kernel
-def _polished(likelihood: Likelihood, peak: float) -> float:
-    """`mode_of` stops within a hundredth, and each Newton step doubles the digits."""
-    for _ in range(3):
-        slope = slope_at(likelihood, peak)
-        peak += slope.score / slope.information
-    return peak

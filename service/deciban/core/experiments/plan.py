@@ -12,8 +12,7 @@ import numpy as np
 
 from deciban.core.experiments import effect_prior
 from deciban.core.jit import Column, entry, kernel
-from deciban.core.numerics import search
-from deciban.core.numerics.search import AccuracyError
+from deciban.core.numerics.search import Probe, find_root
 
 # More looks are thinned to this many, with Siegmund's correction for the crossings between them.
 _MOST_LOOKS = 200
@@ -48,6 +47,19 @@ class Outlook(NamedTuple):
 
 
 @kernel
+def _probe_boundary(
+    score: float, logs: Column, slopes: Column, curvatures: Column, significance: float
+) -> Probe:
+    """The e-value is a sum of terms whose logs are parabolas in the score."""
+    e_value = change = 0.0
+    for index in range(len(logs)):
+        term = math.exp(logs[index] + score * (slopes[index] + 0.5 * curvatures[index] * score))
+        e_value, change = e_value + term, change + term * (slopes[index] + curvatures[index] * score)
+    excess = math.log(e_value * significance)
+    return Probe(excess > 0, -excess * e_value / change, abs(excess) < 1e-4)
+
+
+@kernel
 def _boundary(design: Design, trials: float, guess: float) -> float:
     """The normal score, towards the true effect, at which the e-value reaches 1 / α."""
     information = trials * design.deviance / design.effect**2
@@ -68,18 +80,9 @@ def _boundary(design: Design, trials: float, guess: float) -> float:
         logs[slices] = math.log(0.5 / math.sqrt(1 + variance)) - 0.5 * center**2 / (1 + variance)
         slopes[slices], curvatures[slices] = center / (1 + variance), variance / (1 + variance)
         slices += 1
-    hunt = search.begin(0.0, 1e12, guess)
-    for _ in range(search.MAX_STEPS):
-        e_value = change = 0.0
-        for index in range(slices):
-            term = math.exp(logs[index] + hunt.point * (slopes[index] + 0.5 * curvatures[index] * hunt.point))
-            e_value, change = e_value + term, change + term * (slopes[index] + curvatures[index] * hunt.point)
-        excess = math.log(e_value * design.significance)
-        step = -excess * e_value / change
-        if abs(excess) < 1e-4:
-            return hunt.point + step
-        hunt = search.advance(hunt, excess > 0, step)
-    raise AccuracyError("The monitor's boundary was not found.")
+    return find_root(
+        _probe_boundary, (logs[:slices], slopes, curvatures, design.significance), 0.0, 1e12, guess
+    )
 
 
 @kernel

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from deciban.core.experiments import effect_prior
-from deciban.core.experiments.effect_prior import Factor, Part
+from deciban.core.experiments.effect_prior import BESSEL_SERIES_TO, Part
 from deciban.core.experiments.likelihood import (
     LAST_EDGE,
     PANEL_WIDTH,
@@ -21,9 +21,9 @@ from deciban.core.experiments.likelihood import (
     rises,
     slope_at,
 )
-from deciban.core.jit import Table, entry, inlined, kernel
-from deciban.core.numerics import search
-from deciban.core.numerics.search import AccuracyError
+from deciban.core.jit import Column, Table, entry, inlined, kernel
+from deciban.core.numerics.elementary import exp
+from deciban.core.numerics.search import AccuracyError, Probe, find_root
 
 NODES = 24
 PEAK_POWER = 6
@@ -87,6 +87,13 @@ def _length(slope: Slope, fall: float) -> float:
     return 2 * fall / (abs(slope.score) + math.sqrt(slope.score**2 + 2 * slope.information * fall))
 
 
+@kernel
+def _probe_mode(distance: float, likelihood: Likelihood, part: Part) -> Probe:
+    slope = _slope(likelihood, part, distance)
+    step = slope.score / slope.information
+    return Probe(slope.score < 0, step, slope.score * step < 1e-4 and abs(step) < 0.01)
+
+
 @entry
 def mode_of(likelihood: Likelihood, part: Part, nearest: float, farthest: float) -> float:
     """The distance, between these two, at which the log-concave part of the integrand is highest."""
@@ -94,21 +101,14 @@ def mode_of(likelihood: Likelihood, part: Part, nearest: float, farthest: float)
     if slope.score <= 0:
         return nearest
     edge = min(next_edge(nearest), farthest)
-    while (
-        _slope(likelihood, part, edge * _JUST_UNDER).score > 0
-    ):  # Reading at the edge would fill the next panel.
+    # Reading at the edge itself would fill the next panel.
+    while _slope(likelihood, part, edge * _JUST_UNDER).score > 0:
         if edge >= min(farthest, LAST_EDGE):
             return edge
         nearest, edge = edge, min(next_edge(edge), farthest)
         slope = _slope(likelihood, part, nearest)
-    hunt = search.begin(nearest, edge, nearest + slope.score / slope.information)
-    for _ in range(search.MAX_STEPS):
-        slope = _slope(likelihood, part, hunt.point)
-        step = slope.score / slope.information
-        if (slope.score * step < 1e-4 and abs(step) < 0.01) or search.is_exhausted(hunt):
-            return hunt.point
-        hunt = search.advance(hunt, slope.score < 0, step)
-    raise AccuracyError("The likeliest effect was not found.")
+    guess = nearest + slope.score / slope.information
+    return find_root(_probe_mode, (likelihood, part), nearest, edge, guess)
 
 
 @kernel
@@ -120,6 +120,22 @@ def _start(likelihood: Likelihood, part: Part, nearest: float, mode: float, dept
         earlier = max(min(start - length, start * _JUST_UNDER), nearest)
         start, height = earlier, height + _rise(likelihood, part, start, earlier)
     return start
+
+
+@kernel
+def _weigh(logs: Column, distances: Column, decay: float) -> None:
+    """Turn the logs of the log-concave part into the integrand. Each loop runs on several nodes at once."""
+    if not decay:
+        for node in range(len(logs)):
+            logs[node] = exp(logs[node]).value
+    elif decay * distances[-1] <= BESSEL_SERIES_TO:
+        for node in range(len(logs)):
+            factor = effect_prior.near_bessel_factor(decay * distances[node])
+            logs[node] = factor.multiplier * exp(logs[node] + factor.exponent).value
+    else:
+        for node in range(len(logs)):
+            factor = effect_prior.bessel_factor(decay * distances[node])
+            logs[node] = factor.multiplier * exp(logs[node] + factor.exponent).value
 
 
 @entry
@@ -148,16 +164,9 @@ def integrate(
             step = abs(distances[node])
             distances[node] = start + step
             masses[node] += height + effect_prior.log_change(part, start, step)
+        _weigh(masses, distances, part.decay)
         for node in range(NODES):
-            factor = (
-                effect_prior.bessel_factor(part.decay * distances[node]) if part.decay else Factor(1.0, 0.0)
-            )
-            masses[node] = (
-                math.exp(masses[node] + factor.exponent)
-                * factor.multiplier
-                * length
-                * _SHARES[int(is_peak), node]
-            )
+            masses[node] *= length * _SHARES[int(is_peak), node]
             total += masses[node]
         stretch[START], stretch[END] = start, end
         start, height = end, height + _rise(likelihood, part, start, end)

@@ -1,5 +1,6 @@
 """How many trials an A/B test needs, for the classical test and for the monitor."""
 
+import functools
 import math
 from statistics import NormalDist
 
@@ -10,7 +11,7 @@ from deciban.core.experiments.plan import Design, outlook
 
 _NORMAL = NormalDist()
 # The search runs over the expected normal score at the end, in which the power's own score is nearly straight.
-_LEAST_SCORE, _USUAL_SCORE = 0.3, 5.0
+_LEAST_SCORE, _USUAL_SCORE = 0.3, 4.0
 _SURE = 1e-7
 _SIGNS = (1, -1, -1, 1)
 
@@ -67,11 +68,15 @@ def monitored_trials(design: Design, power: float) -> float:
     """Both arms' trials for the monitor to reach this power."""
     target = _NORMAL.inv_cdf(power)
 
+    @functools.cache
     def surplus(score: float) -> float:
         reached = outlook(design, score**2 / design.deviance).power
         return _NORMAL.inv_cdf(min(max(reached, _SURE), 1 - _SURE)) - target
 
-    low, high = _LEAST_SCORE, _USUAL_SCORE
+    # The slope is about 1, so a step a little longer than Newton's brackets the root closely.
+    low, high = sorted([_USUAL_SCORE, max(_USUAL_SCORE - 1.1 * surplus(_USUAL_SCORE), _LEAST_SCORE)])
     while surplus(high) < 0:
         low, high = high, 2 * high
+    if surplus(low) > 0:
+        low, high = _LEAST_SCORE, low
     return float(brentq(surplus, low, high, xtol=1e-6)) ** 2 / design.deviance

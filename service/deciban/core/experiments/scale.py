@@ -7,8 +7,11 @@ from typing import NamedTuple
 import numpy as np
 lazy from scipy import optimize, special
 
-from deciban.core.jit import Column
+from deciban.core.experiments.arms import Arms
+from deciban.core.jit import Column, Table
 
+_SMALLEST_SCALE, _LARGEST_SCALE = 1e-3, 3.0
+_LONGEST_STEP = 0.4
 # The likelihood can have a peak for many small differences and another for a few large ones, so a scan comes first.
 _SCAN_STEP = 0.5
 _EDGE = 1e-12
@@ -19,6 +22,29 @@ class Learned(NamedTuple):
     share_same: float
     log_factor: float
     """Of the whole table, against no experiment's arms differing."""
+
+
+class Profile:
+    """Each experiment's log Bayes factor at any scale, from those on one grid of spreads."""
+
+    def __init__(self, arms: Arms, log_factors_at: Callable[[Column], Table]) -> None:
+        # The likelihood is even in the spread, so the midpoint rule on sinh has no tail to cross near 0.
+        information = float(
+            np.max(arms.successes * (arms.trials - arms.successes) / np.maximum(arms.trials, 1))
+        )
+        knee = min(1.5 * _SMALLEST_SCALE, 1 / math.sqrt(1 + information))
+        step = min(_LONGEST_STEP, 1 / math.sqrt(np.diff(arms.starts).max()))
+        places = np.arange(step / 2, math.asinh(5 * _LARGEST_SCALE / knee), step)
+        self._spreads, self._widths = knee * np.sinh(places), np.cosh(places)
+        logs = log_factors_at(self._spreads)
+        self._log_peaks = logs.max(axis=1)
+        self._factors = np.exp(logs - self._log_peaks[:, np.newaxis])
+
+    def log_factors(self, scale: float) -> Column:
+        """With a half-normal spread of this scale. Good for fitting it: about 0.002 near the best scale."""
+        weights = self._widths * np.exp(-0.5 * (self._spreads / scale) ** 2)
+        factors = np.maximum(self._factors @ (weights / weights.sum()), np.finfo(float).tiny)
+        return np.asarray(self._log_peaks + np.log(factors))
 
 
 def _best_share(scale: float, log_factors: Column) -> Learned:
@@ -35,7 +61,9 @@ def _best_share(scale: float, log_factors: Column) -> Learned:
     return Learned(scale, share, float(np.logaddexp(math.log(share), math.log1p(-share) + log_factors).sum()))
 
 
-def learn(log_factors: Callable[[float], Column], smallest: float, largest: float) -> Learned:
+def learn(
+    log_factors: Callable[[float], Column], smallest: float = _SMALLEST_SCALE, largest: float = _LARGEST_SCALE
+) -> Learned:
     """The scale and share of highest marginal likelihood. `log_factors` gives each experiment's at a scale."""
 
     def at(scale: float) -> Learned:

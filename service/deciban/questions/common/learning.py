@@ -40,7 +40,7 @@ class Learned:
 
     def for_every_row[Columns: (AssessmentColumns, EstimateColumns)](self, columns: Columns) -> Columns:
         """From columns over the distinct `successes` and `trials`."""
-        return columns._make(np.take(columns, self._places, axis=1))
+        return type(columns)(*np.take(columns, self._places, axis=1))
 
 
 def _in_grammar(part: Part) -> PointPrior | BetaPrior:

@@ -1,5 +1,6 @@
 """`/compare/plan`: how long must this A/B test run?"""
 
+import math
 from dataclasses import dataclass
 from typing import Annotated, Literal, Self
 
@@ -40,7 +41,7 @@ class ComparePlanRequest(MonitorAssumptions, Request):
         return self
 
     def seconds(self) -> float:
-        return 2e-4 + 3e-5 * min(self.looks, 200) ** 1.25
+        return 1e-4 + 1.2e-5 * math.pow(min(self.looks, 200), 1.25)
 
 
 @dataclass

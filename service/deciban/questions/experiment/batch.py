@@ -1,14 +1,14 @@
 """Every arm of many experiments, judged alone or in the light of the whole table."""
 
+import functools
 import math
 
 import numpy as np
 
 from deciban.core.experiments.arms import Arms, Flags
 from deciban.core.experiments.false_share import guarded_discoveries, pooled_p_values
-from deciban.core.experiments.quick.tables import TableAnalysis, TableProfile, suit_series
-from deciban.core.experiments.scale import Learned, learn
-from deciban.core.hierarchy.experiments import SpreadProfile
+from deciban.core.experiments.quick.tables import TableAnalysis, log_factors, suit_series
+from deciban.core.experiments.scale import Learned, Profile, learn
 from deciban.core.jit import Column
 from deciban.core.priors.component import Prior
 from deciban.errors import RefusalError
@@ -136,9 +136,9 @@ def _split_p_values(groups: Groups) -> Column:
 def _learn(request: ExperimentBatchRequest, prior: Prior, arms: Arms, is_trusted: Flags) -> Learned:
     teaches = (
         is_trusted
-        & (arms.count(arms.trials > 0) >= 2)
-        & (arms.count(arms.successes > 0) > 0)
-        & (arms.count(arms.successes < arms.trials) > 0)
+        & (arms.tally(arms.trials > 0) >= 2)
+        & (arms.tally(arms.successes > 0) > 0)
+        & (arms.tally(arms.successes < arms.trials) > 0)
     )
     if teaches.sum() < MIN_TO_LEARN:
         detail = (
@@ -151,8 +151,8 @@ def _learn(request: ExperimentBatchRequest, prior: Prior, arms: Arms, is_trusted
             detail,
             "/false_discovery_rate" if request.false_discovery_rate else "/logit_sd_scale",
         )
-    profile = TableProfile(prior, arms.only(teaches))
-    return learn(profile.log_factors, SpreadProfile.smallest_scale, SpreadProfile.largest_scale)
+    teachers = arms.only(teaches)
+    return learn(Profile(teachers, functools.partial(log_factors, prior, teachers)).log_factors)
 
 
 def _assumptions(

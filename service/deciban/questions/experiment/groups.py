@@ -52,7 +52,7 @@ class Groups:
             )
             raise RefusalError("too_many_experiments", detail, "/experiment")
 
-        def total(values: NDArray[np.generic]) -> Column:
+        def total(values: NDArray[np.float64 | np.bool_]) -> Column:
             return np.bincount(owners, values, len(sizes))
 
         is_bad = np.isnan(rows.trials)

@@ -1,5 +1,6 @@
 """`/experiment`: which arm is best, and by how much?"""
 
+import math
 from dataclasses import dataclass
 from typing import Annotated, Self
 
@@ -31,7 +32,9 @@ class ExperimentAssumptions(Input):
     def seconds_an_arm(self, scale: float) -> float:
         """By the hierarchy's full integral, if it has a few successes and failures. Otherwise its tail is long."""
         fits = len(self.prior.components) if self.prior.type == "mixture" else 1
-        return 4e-4 * fits * max(scale, 1.0) ** 0.4 * max(0.01 / (1 - self.level), 1.0) ** 0.21
+        return (
+            4e-4 * fits * math.pow(max(scale, 1.0), 0.4) * math.pow(max(0.01 / (1 - self.level), 1.0), 0.21)
+        )
 
 
 class ExperimentArm(Counts):

@@ -129,7 +129,7 @@ def _experiment(arms: Table, control: int, settings: Settings, out: Table) -> No
         if row != control:
             _contrast(nodes, weights, row, control, settings, room, out[row])
 
-    chances, leader = np.full((2, len(arms)), same / len(arms)), out[:, _MEAN].argmax()
+    chances, leader = np.full((2, len(arms)), same / len(arms)), int(out[:, _MEAN].argmax())
     loss = ranks.rank(arms, nodes, weights, leader, chances)
     highest, lowest = chances[ranks.HIGHEST].sum(), chances[ranks.LOWEST].sum()
     for row in range(len(arms)):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from deciban.core.experiments.distribution import Point
 from deciban.core.jit import Column, Table, inlined, kernel
-from deciban.core.numerics import search
+from deciban.core.numerics.search import Probe, find_root
 from deciban.core.numerics.special import rough_normal_score
 
 CUMULANTS = 5
@@ -15,6 +15,7 @@ PART_COLUMNS = _POWERS + CUMULANTS
 
 NEGLIGIBLE = 1e-7
 _REACH = 4.6  # In normal scores.
+_FARTHEST = 100.0  # In standard deviations of the mixture.
 
 
 class _Quantile(NamedTuple):
@@ -121,8 +122,17 @@ def at(parts: Table, value: float) -> Point:
 
 
 @kernel
+def _probe_quantile(score: float, parts: Table, mean: float, sd: float, mass: float, total: float) -> Probe:
+    """Newton's step for the log of the nearer tail."""
+    below, density = at(parts, mean + sd * score)
+    tail, reached = (mass, below) if mass <= total - mass else (total - mass, total - below)
+    step = math.copysign(math.log(tail / reached) * reached, mass - below) / (density * sd)
+    return Probe(below > mass, step, abs(step) < 5e-3 and abs(mass - below) < 1e-2 * tail)
+
+
+@kernel
 def quantile(parts: Table, mass: float) -> float:
-    """The value with this much of the parts' weight below it. NaN if it is not found."""
+    """The value with this much of the parts' weight below it. NaN if there is none."""
     total = mean = variance = 0.0
     for row in range(len(parts)):
         total, mean = total + parts[row, _WEIGHT], mean + parts[row, _WEIGHT] * parts[row, _POWERS]
@@ -130,18 +140,9 @@ def quantile(parts: Table, mass: float) -> float:
         variance += parts[row, _WEIGHT] * (
             (parts[row, _POWERS] - mean / total) ** 2 + parts[row, _POWERS + 1] ** 2
         )
-    mean, sd, tail = mean / total, math.sqrt(variance / total), min(mass, total - mass)
-    if not tail > 0:
+    mean, sd = mean / total, math.sqrt(variance / total)
+    if not (0 < mass < total and sd > 0):
         return math.nan
-    hunt = search.begin(-100.0, 100.0, rough_normal_score(mass / total, 1 - mass / total))
-    for _ in range(search.MAX_STEPS):
-        below, density = at(parts, mean + sd * hunt.point)
-        # Newton's step for the log of the nearer tail.
-        reached = below if mass == tail else total - below
-        step = math.copysign(math.log(tail / reached) * reached, mass - below) / (density * sd)
-        if abs(step) < 5e-3 and abs(mass - below) < 1e-2 * tail:
-            return mean + sd * (hunt.point + step)
-        if search.is_exhausted(hunt):
-            break
-        hunt = search.advance(hunt, below > mass, step)
-    return math.nan
+    guess = rough_normal_score(mass / total, 1 - mass / total)
+    score = find_root(_probe_quantile, (parts, mean, sd, mass, total), -_FARTHEST, _FARTHEST, guess)
+    return mean + sd * score if abs(score) < 0.99 * _FARTHEST else math.nan

@@ -54,12 +54,12 @@ class Nodes(NamedTuple):
 
 @inlined
 def variance_of(arms: Table, row: int) -> float:
-    return 1 / arms[row, SUCCESSES] + 1 / (arms[row, TRIALS] - arms[row, SUCCESSES])
+    return float(1 / arms[row, SUCCESSES] + 1 / (arms[row, TRIALS] - arms[row, SUCCESSES]))
 
 
 @inlined
 def rough_shift(arms: Table, row: int, typical: float, spread: float) -> float:
-    return (arms[row, OBSERVED_LOGIT] - typical) * spread**2 / (spread**2 + variance_of(arms, row))
+    return float(arms[row, OBSERVED_LOGIT] - typical) * spread**2 / (spread**2 + variance_of(arms, row))
 
 
 @kernel

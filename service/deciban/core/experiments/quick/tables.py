@@ -1,15 +1,16 @@
 """A table of experiments: by series where they are good to 1e-4, and otherwise by `core.hierarchy`."""
 
 import dataclasses
-import math
 
 import numpy as np
 
 from deciban.core.experiments.arms import Arms, Flags
+from deciban.core.experiments.quick import slices
 from deciban.core.experiments.quick.figures import FIGURES, LOG_FACTOR, RATIO_MEDIAN, SAME, Settings, figures
-from deciban.core.experiments.quick.slices import Shapes, log_factors
-from deciban.core.hierarchy.experiments import Analysis, SpreadProfile, analyse, spread_profile
-from deciban.core.jit import Column
+from deciban.core.experiments.quick.slices import Shapes
+from deciban.core.hierarchy import experiments as hierarchy
+from deciban.core.hierarchy.experiments import Analysis
+from deciban.core.jit import Column, Table
 from deciban.core.priors.component import ALPHA_SHAPE, BETA_SHAPE, FAMILY, LOWER, UPPER, Prior
 from deciban.core.priors.curve import BETA
 
@@ -37,37 +38,21 @@ def suit_series(prior: Prior, arms: Arms, scale: float, level: float) -> Flags:
 
 def _have_counts(arms: Arms, fewest: int) -> Flags:
     is_short = np.minimum(arms.successes, arms.trials - arms.successes) < fewest
-    return np.asarray(arms.count(is_short | (arms.trials > _MOST_TRIALS)) == 0)
+    return np.asarray(arms.tally(is_short | (arms.trials > _MOST_TRIALS)) == 0)
 
 
-class TableProfile:
-    """Each experiment's log Bayes factor at any scale, closely enough to fit the scale. Their order is not kept."""
-
-    def __init__(self, prior: Prior, arms: Arms) -> None:
-        self._profiles, is_left = [], ~_have_counts(arms, _FEWEST_FOR_FITTING)
-        if (shapes := beta_shapes(prior)) and not is_left.all():
-            successes, trials, starts, _ = arms.only(~is_left)
-            knee = min(SpreadProfile.smallest_scale, 1 / math.sqrt(successes.max()))
-            step = min(0.4, 1 / math.sqrt(np.diff(starts).max()))
-            places = np.arange(step / 2, math.asinh(5 * SpreadProfile.largest_scale / knee), step)
-            logs = log_factors(
-                successes, trials, starts.astype(float), shapes, spreads := knee * np.sinh(places)
-            )
-            peaks = logs.max(axis=1)
-            is_found = np.isfinite(peaks)
-            is_left[~is_left] = ~is_found
-            self._profiles.append(
-                SpreadProfile(
-                    spreads, np.cosh(places), peaks[is_found], np.exp(logs - peaks[:, None])[is_found]
-                )
-            )
-        else:
-            is_left[:] = True
-        if is_left.any():
-            self._profiles.append(spread_profile(prior, *arms.only(is_left)[:3]))
-
-    def log_factors(self, scale: float) -> Column:
-        return np.concatenate([profile.log_factors(scale) for profile in self._profiles])
+def log_factors(prior: Prior, arms: Arms, spreads: Column) -> Table:
+    """For each experiment, the log Bayes factor of each spread against none, closely enough to fit the scale."""
+    logs, is_suited = (
+        np.full((len(arms.controls), len(spreads)), np.nan),
+        _have_counts(arms, _FEWEST_FOR_FITTING),
+    )
+    if shapes := beta_shapes(prior):
+        successes, trials, starts, _ = arms.only(is_suited)
+        logs[is_suited] = slices.log_factors(successes, trials, starts.astype(float), shapes, spreads)
+    if (is_left := ~np.isfinite(logs.max(axis=1))).any():
+        logs[is_left] = hierarchy.log_factors(prior, *arms.only(is_left)[:3], spreads)
+    return logs
 
 
 class TableAnalysis:
@@ -87,13 +72,16 @@ class TableAnalysis:
             )
         is_missing = ~np.isfinite(self._figures)
         is_missing[arms.controls, RATIO_MEDIAN:] = False
-        self._is_left = arms.count(is_missing.any(axis=1)) > 0
+        self._is_left = arms.tally(is_missing.any(axis=1)) > 0
         self.left = arms.only(self._is_left)
         """The experiments that the series could not do."""
 
     def finish(self) -> Analysis:
         if self._is_left.any():
-            found, rows = analyse(self._prior, *self.left, *self._settings), self._arms.each(self._is_left)
+            found, rows = (
+                hierarchy.analyse(self._prior, *self.left, *self._settings),
+                self._arms.each(self._is_left),
+            )
             for column, field in enumerate(dataclasses.fields(found)):
                 values = getattr(found, field.name)
                 self._figures[rows, column] = (
