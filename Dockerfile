@@ -1,8 +1,8 @@
 ARG BASE_IMAGE=python:3.15-slim
 
 FROM ${BASE_IMAGE} AS base
-# Machine code is cached for one kind of CPU. "generic" runs on any, so no host compiles again at start.
-ARG NUMBA_CPU_NAME=generic
+# Machine code is cached for one kind of CPU. This one falls back to "generic" on ARM, and on x86 without AVX2.
+ARG NUMBA_CPU_NAME=x86-64-v3
 ENV NUMBA_CPU_NAME=${NUMBA_CPU_NAME} PATH=/opt/deciban/bin:$PATH
 
 FROM base AS build

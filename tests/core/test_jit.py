@@ -7,13 +7,15 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
+import llvmlite.binding
 import numba
 import numpy as np
 import pytest
 
 from deciban.core import jit
-from deciban.core.jit import cache, functions
+from deciban.core.jit import cache, cpu, functions
 from deciban.core.jit.progress import Progress
 from deciban.errors import RefusalError
 
@@ -216,3 +218,15 @@ def test_after_compile_all_no_entry_is_left_to_load():
     assert functions.ENTRIES["deciban.core.estimate:estimate_rows"]._dispatcher is not None
     assert all(entry._dispatcher is not None for entry in functions.ENTRIES.values())
     assert jit.compile_all() is False
+
+
+@pytest.mark.parametrize(
+    ("lacking", "chosen"), [(None, "x86-64-v3"), ("fma", "generic"), ("avx2", "generic")]
+)
+def test_the_shared_cpu_level_is_used_only_on_a_host_that_has_it(monkeypatch, lacking, chosen):
+    host = SimpleNamespace(get=lambda feature: feature != lacking)
+    monkeypatch.setattr(llvmlite.binding, "get_host_cpu_features", lambda: host)
+    monkeypatch.setattr(numba.core.config, "reload_config", lambda: None)
+    monkeypatch.setattr(os, "environ", {"NUMBA_CPU_NAME": "x86-64-v3"})
+    cpu.settle_cpu()
+    assert os.environ == {"NUMBA_CPU_NAME": chosen, "NUMBA_CPU_FEATURES": ""}

@@ -64,7 +64,7 @@ class CachedCode:
         chosen = os.environ.get("NUMBA_CACHE_DIR")
         self._paths = [
             (Path(chosen, "deciban", stamp) if chosen else file.with_name("__pycache__")) / filename,
-            Path(user_cache_dir("deciban", appauthor=False), stamp, filename),  # type: ignore[no-untyped-call]
+            Path(user_cache_dir("deciban", appauthor=False), stamp, filename),
         ]
 
     def _checksum(self, code: bytes) -> bytes:

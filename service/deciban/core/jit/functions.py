@@ -8,17 +8,18 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-import llvmlite.binding  # type: ignore[import-untyped]
+import llvmlite.binding
 import numba
 import numpy as np
 from numba.core import codegen, compiler, compiler_machinery, serialize, typed_passes
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.imputils import lower_constant
 from numba.core.registry import CPUDispatcher
-from numba.core.runtime import rtsys
+from numba.core.runtime.nrt import rtsys
 from numba.extending import models, register_model
 
 from deciban.core.jit.cache import CachedCode
+from deciban.core.jit.cpu import settle_cpu
 from deciban.core.jit.progress import progress
 from deciban.core.jit.signatures import argument_types
 
@@ -27,6 +28,8 @@ _OPTIONS = {"nopython": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _BORROWED = (numba.types.Array, numba.types.BaseTuple)
 
 ENTRIES: dict[str, Entry] = {}
+
+settle_cpu()
 
 
 class _KernelLibrary(codegen.JITCodeLibrary):
@@ -61,9 +64,10 @@ class _BorrowArrays(compiler_machinery.AnalysisPass):
 
 class _KernelCompiler(compiler.Compiler):
     def define_pipelines(self) -> Any:
-        self.state.library = _KernelLibrary(self.state.targetctx.codegen(), self.state.func_id.func_qualname)
+        library: Any = _KernelLibrary
+        self.state.library = library(self.state.targetctx.codegen(), self.state.func_id.func_qualname)
         self.state.flags.no_compile = True
-        (pipeline,) = super().define_pipelines()
+        (pipeline,) = compiler.Compiler.define_pipelines(self)
         pipeline.add_pass_after(_BorrowArrays, typed_passes.IRLegalization)
         pipeline.finalize()
         return [pipeline]
@@ -72,7 +76,7 @@ class _KernelCompiler(compiler.Compiler):
 class _KernelDispatcher(CPUDispatcher):
     def get_call_template(self, args: Any, kws: Any) -> Any:
         """Numba would compile the kernel again for each constant that it is passed."""
-        plain = numba.types.unliteral
+        plain: Any = numba.types.unliteral
         return super().get_call_template([*map(plain, args)], {name: plain(kws[name]) for name in kws})
 
     def add_overload(self, result: Any) -> None:
@@ -149,7 +153,7 @@ class Entry:
         with global_compiler_lock:
             if self._dispatcher is None:
                 function, types = self._function, self._types or argument_types(self._function)
-                dispatcher = CPUDispatcher(function, None, _OPTIONS | {"nogil": True})
+                dispatcher: Any = CPUDispatcher(function, None, _OPTIONS | {"nogil": True})
                 machine = dispatcher.targetctx.codegen().magic_tuple()
                 cached = CachedCode(function.__module__, function.__name__, (machine, str(types)))
                 if code := cached.read():
@@ -174,7 +178,11 @@ class InlinedEntry(Entry):
 
 
 def _conformed(argument: Any) -> Any:
-    return np.require(argument, requirements="CAWE") if isinstance(argument, np.ndarray) else argument
+    return (
+        np.require(argument, requirements=("C", "A", "W", "E"))
+        if isinstance(argument, np.ndarray)
+        else argument
+    )
 
 
 def _compile(dispatcher: Any, types: tuple[Any, ...]) -> bytes:

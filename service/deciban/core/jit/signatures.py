@@ -34,5 +34,5 @@ def numba_type(annotation: Any) -> Any:
         return tuple_of([numba_type(part) for part in parts])
     if origin is np.ndarray:
         shape, (scalar,) = (typing.get_args(part) for part in parts)
-        return numba.typeof(np.empty((1,) * len(shape), scalar))  # type: ignore[no-untyped-call]
+        return numba.typeof(np.empty((1,) * len(shape), scalar))
     raise TypeError(f"An entry cannot take a {annotation!r}.")

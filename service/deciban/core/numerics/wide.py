@@ -37,7 +37,7 @@ def at(table: Table, row: int, column: int) -> Wide:
 
 
 @inlined
-def get(numbers: WideColumn, index: int) -> Wide:
+def get(numbers: WideColumn, index: int | np.uint32) -> Wide:
     return Wide(numbers[0, index], numbers[1, index])
 
 
