@@ -19,6 +19,7 @@ PACKAGE = Path(__file__).with_name("deciban")
 HEADER = "# Written from the catalogue by `make generated`.\n"
 
 QUESTIONS_PREAMBLE = """
+from abc import ABC
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from inspect import Signature
 from typing import Any, Literal
@@ -87,7 +88,7 @@ def stubs() -> dict[Path, str]:
     methods = "".join(method(name, form) for name, _, form in forms())
     texts = {
         "client/questions.pyi": (
-            f"{QUESTIONS_PREAMBLE}type QuestionName = Literal[{names}]\nclass QuestionMethods(Sender):\n{methods}"
+            f"{QUESTIONS_PREAMBLE}type QuestionName = Literal[{names}]\nclass QuestionMethods(Sender, ABC):\n{methods}"
         ),
         "schemas/__init__.pyi": "from deciban.schemas import priors as priors\n"
         + "".join(

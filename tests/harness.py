@@ -11,7 +11,6 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from types import SimpleNamespace
 
 import httpx
 import jsonschema
@@ -73,7 +72,6 @@ class InProcess:
         self.app = app_of(self.service)
         self.document = self.app.openapi()
         self.operations = self.service.operations
-        self.application = SimpleNamespace(routes=self.service.operations)
         self._runner = asyncio.Runner()
         self._client = httpx.AsyncClient(transport=httpx.ASGITransport(self.app), base_url="http://test")
 

@@ -106,6 +106,16 @@ def test_pipelined_requests_are_answered_in_order(server):
         ]
 
 
+def test_a_light_answer_comes_before_the_end_of_its_connection(server):
+    with connect(server.port) as link:
+        link.sendall(request({}))
+        link.shutdown(socket.SHUT_WR)
+        assert [status for status, _, _ in responses(link)] == [200]
+    with connect(server.port) as link:
+        link.sendall(request({}) + b"\0")
+        assert [status for status, _, _ in responses(link)] == [200, 400]
+
+
 def test_an_endless_pipeline_is_dropped(server):
     with connect(server.port) as link:
         link.sendall(request({"estimate": 0.005, "sleep": 0.5}) + request({}) * 300)

@@ -11,7 +11,7 @@ from tests.harness import ROOT, examples
 def test_the_committed_document_is_current(service):
     committed = json.loads((ROOT / "openapi" / "openapi.json").read_text())
     is_current = committed == service.request("GET", "/openapi.json").json()
-    assert is_current, "run `make openapi`"
+    assert is_current, "run `make generated`"
 
 
 def test_every_question_has_named_examples_that_work(service):

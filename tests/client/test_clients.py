@@ -56,7 +56,7 @@ def test_numpy_values_and_earlier_answers_are_arguments(client):
     assert first.posterior == BetaPrior(type="beta", alpha=9, beta=3)
     assert [tail.value for tail in first.tails] == [0, 0.5, 1]
     assert client.posterior(7, 10, prior=first.posterior).mean == pytest.approx(16 / 22)
-    fair = client.bias_probability(8, 10, fair_interval=first.equal_tailed_interval)
+    fair = client.bias_probability(8, 10, fair_interval=first.equal_tailed_interval, prior=first.prior)
     assert fair.probability_fair == pytest.approx(0.5)
     assert client.pool({"successes": k, "trials": 10} for k in np.array([8, 7])).successes == 15
 

@@ -12,7 +12,7 @@ import re
 import secrets
 from collections.abc import Mapping
 from concurrent.futures import Future
-from time import perf_counter
+from time import perf_counter, time
 from typing import Any
 
 from starlette.requests import ClientDisconnect
@@ -21,7 +21,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from deciban.api.bodies import Buffers
 from deciban.api.lanes import Lanes
 from deciban.api.loading import load
-from deciban.api.logs import access_line, access_log
+from deciban.api.logs import MAX_LOGGED_PATH, access_log
 from deciban.api.metrics import Counters, Metrics
 from deciban.api.problems import problem_response
 from deciban.api.settings import Settings
@@ -90,7 +90,7 @@ class Service:
     def record(self, request_id: bytes, method: str, path: str, status: int, seconds: float) -> None:
         self.metrics.observe(path, status, seconds)
         if self._log:
-            self._log.add(access_line(request_id, method, path, status, seconds))
+            self._log.write((time(), request_id, method, path[:MAX_LOGGED_PATH], status, seconds))
 
 
 class Recorded:

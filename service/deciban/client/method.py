@@ -34,9 +34,9 @@ class Method[**Parameters, Result]:
     @overload
     def __get__(
         self, sender: _Awaiting, owner: type
-    ) -> Callable[Parameters, Coroutine[Any, Any, Result]]: ...  # type: ignore[overload-overlap]
+    ) -> Callable[Parameters, Coroutine[Any, Any, Result]]: ...
     @overload
     def __get__(self, sender: Sender, owner: type) -> Callable[Parameters, Result]: ...
-    def __get__(self, sender: object, owner: type) -> Callable[..., Any]:
+    def __get__(self, sender: Any, owner: type) -> Callable[..., Any]:
         bound: Callable[..., Any] = self._method.__get__(sender, owner)
         return bound

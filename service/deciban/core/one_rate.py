@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from deciban.core import bias
+from deciban.core import bias, comparison
 from deciban.core.estimate import estimate
 from deciban.core.jit import Column, Table, entry
 from deciban.core.numerics.special import from_log_odds
@@ -51,10 +51,14 @@ def estimate_counts(
 
 
 @entry
-def mean_and_interval(posterior: Prior, level: float) -> tuple[float, float, float, float]:
-    """The mean, the sd and the ends of the equal-tailed interval."""
+def compare_counts(
+    prior: Prior, bounds: Column, successes: float, trials: float, level: float
+) -> tuple[float, Table, Table, tuple[float, float, float, float]]:
+    """The last three of `comparison.compare`; the averaged rate's mean, sd and the ends of its interval."""
+    posterior, log_marginal, standings, factors = comparison.compare(prior, bounds, successes, trials)
+    posterior = posterior if log_marginal > -math.inf else prior
     found, ends = moments(posterior), equal_tailed(posterior, level)
-    return found.mean, found.sd, ends.lower, ends.upper
+    return log_marginal, standings, factors, (found.mean, found.sd, ends.lower, ends.upper)
 
 
 @entry

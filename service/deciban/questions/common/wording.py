@@ -18,11 +18,7 @@ _STRENGTHS = {
 
 def sentences(*clauses: str) -> str:
     """A summary: a sentence for each clause that is not empty."""
-    text = ""
-    for clause in clauses:
-        if clause:
-            text += f" {clause[0].upper()}{clause[1:]}."
-    return text[1:]
+    return " ".join([f"{clause[0].upper()}{clause[1:]}." for clause in clauses if clause])
 
 
 def percent(probability: float, threshold: float | None = None) -> str:

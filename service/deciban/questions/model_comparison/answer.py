@@ -1,6 +1,7 @@
 """Which hypothesis explains the counts?"""
 
 import math
+import operator
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from deciban.core.binomial_test import log_p_value
 from deciban.core.comparison import Standing
 from deciban.core.deviance import deviance
 from deciban.core.evidence import TIE
-from deciban.core.one_rate import mean_and_interval
+from deciban.core.one_rate import compare_counts
 from deciban.core.priors import build
 from deciban.core.priors.component import Prior
 from deciban.questions.common import caveats, priors, wording
@@ -32,26 +33,23 @@ from deciban.questions.model_comparison.schema import (
 from deciban.schemas.answers import Caveat, Interval
 
 _ALTERNATIVES = 41
+_PROBABILITY = operator.attrgetter("posterior_probability")
 _DEFAULT_RIVALS = Rivals.of(FAIR_OR_BIASED)
 
 
 def answer(request: ModelComparisonRequest) -> ModelComparisonAnswer:
-    successes, trials, level, include = (
-        request.successes,
-        request.trials,
-        request.level,
-        request.include or (),
-    )
+    successes, trials, level = request.successes, request.trials, request.level
     rivals = Rivals.of(request.hypotheses) if "hypotheses" in request.model_fields_set else _DEFAULT_RIVALS
-    posterior, log_marginal, results, factors = comparison.compare(*rivals.contest, successes, trials)
+    log_marginal, results, factors, (mean, sd, lower, upper) = compare_counts(
+        *rivals.contest, successes, trials, level
+    )
     if log_marginal == -math.inf:
         raise priors.impossible_data("/hypotheses")
-    hypotheses = [_hypothesis(request, index, Standing(*row)) for index, row in enumerate(results.tolist())]
+    hypotheses = [_hypothesis(request, index, *row) for index, row in enumerate(results.tolist())]
     best = _best(hypotheses)
-    mean, sd, lower, upper = mean_and_interval(posterior, level)
 
-    null, sensitivity, log_p = request.hypotheses[0].prior, None, None
-    if include and null.type == "point":
+    include, sensitivity, log_p = request.include or (), None, None
+    if include and (null := request.hypotheses[0].prior).type == "point":
         sensitivity = _sensitivity(successes, trials, null.value) if "sensitivity" in include else None
         log_p = log_p_value(successes, trials, null.value) if "p_value" in include else None
     warnings = caveats.about_data(trials, log_marginal) + caveats.about_weight(trials, *rivals.heaviest)
@@ -67,7 +65,7 @@ def answer(request: ModelComparisonRequest) -> ModelComparisonAnswer:
             for row in factors.tolist()
         ],
         averaged=Averaged(mean, sd, Interval(lower, upper)),
-        deviance=_deviance(posterior, request) if "deviance" in include else None,
+        deviance=_deviance(rivals.contest.prior, request) if "deviance" in include else None,
         sensitivity=sensitivity,
         p_value=None if log_p is None else math.exp(log_p),
         log_p_value=None if log_p is None else finite(log_p),
@@ -98,23 +96,24 @@ def answer_batch(request: ModelComparisonBatchRequest) -> ModelComparisonBatchAn
     )
 
 
-def _hypothesis(request: ModelComparisonRequest, index: int, standing: Standing) -> HypothesisAnswer:
+def _hypothesis(request: ModelComparisonRequest, index: int, *standing: float) -> HypothesisAnswer:
+    before, after, log_after, log_marginal, log_factor, mean_rate = standing
     hypotheses = request.hypotheses
     own, rival = hypotheses[index], hypotheses[1 - index].name if len(hypotheses) == 2 else "others"
     return HypothesisAnswer(
         own.name,
         own.prior,
-        standing.prior_probability,
-        standing.probability,
-        finite(standing.log_probability),
-        finite(standing.log_marginal),
-        finite(standing.mean_rate),
-        evidence(standing.log_factor, own.name, rival, request.evidence_scale),
+        before,
+        after,
+        finite(log_after),
+        finite(log_marginal),
+        finite(mean_rate),
+        evidence(log_factor, own.name, rival, request.evidence_scale),
     )
 
 
 def _best(hypotheses: list[HypothesisAnswer]) -> HypothesisAnswer | None:
-    *_, second, first = sorted(hypotheses, key=lambda each: each.posterior_probability)
+    *_, second, first = sorted(hypotheses, key=_PROBABILITY)
     return first if second.posterior_probability < first.posterior_probability * (1 - TIE) else None
 
 
@@ -149,7 +148,8 @@ def _leans_on_weights(best: HypothesisAnswer | None) -> list[Caveat]:
     return caveats.about_lead(prior_log_odds, best.evidence.log_bayes_factor)
 
 
-def _deviance(posterior: Prior, request: ModelComparisonRequest) -> Deviance:
+def _deviance(prior: Prior, request: ModelComparisonRequest) -> Deviance:
+    posterior, _ = priors.update(prior, request.successes, request.trials)
     mean, sd, lower, upper = deviance(posterior, request.successes, request.trials, request.level)
     penalty = sd * sd / 2
     return Deviance(mean, sd, Interval(lower, upper), penalty, mean + penalty)
