@@ -4,6 +4,8 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PINS := requirements/runtime.txt
 DEV_PINS := requirements/dev.txt
+# mypy reads a module's stub in its place, unless it is given the file.
+STUBBED := $(patsubst %.pyi,%.py,$(wildcard service/deciban/*.pyi service/deciban/*/*.pyi))
 
 .PHONY: serve install test test-system bench lint format generated pins
 
@@ -28,6 +30,7 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/mypy --follow-imports=silent service/write_stubs.py $(STUBBED)
 	$(BIN)/lint-imports
 
 format: $(VENV)/.dev

@@ -54,7 +54,7 @@ def _method(name: str, path: str, form: Form) -> Method[..., Any]:
     described = [f"{field}: {info.description}" for field, info in request.model_fields.items()]
     describe.__doc__ = "\n\n".join([form.summary, form.description, "\n".join(described)])
     describe.__name__ = describe.__qualname__ = name
-    describe.__signature__ = binding
+    describe.__signature__ = binding  # type: ignore[attr-defined]
     return Method(describe)
 
 

@@ -1,5 +1,6 @@
 # Written from the catalogue by `make generated`.
 
+from abc import ABC
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from inspect import Signature
 from typing import Any, Literal
@@ -38,7 +39,7 @@ type QuestionName = Literal[
     "compare_plan",
 ]
 
-class QuestionMethods(Sender):
+class QuestionMethods(Sender, ABC):
     @Method
     def posterior(
         self,
