@@ -95,6 +95,10 @@ VARIANTS = {
     "trailing delimiters": CLEAN.replace("\n", ",\n"),
     "trailing delimiters under the header": CLEAN.replace("\n", ",\n").replace("trials,", "trials"),
     "an index": ",label,successes,trials\n0,Zoë,3,1200\n1,Bo,5,40\n2,Al,0,7\n",
+    "Markdown": "|label|successes|trials|\n|---|--:|--:|\n|Zoë|3|1200|\n|Bo|5|40|\n|Al|0|7|\n",
+    "psql": " label | successes | trials\n---+---+---\n Zoë |  3 | 1200\n Bo  |  5 |   40\n Al  |  0 |    7\n",
+    "mysql": "+---+\n| label | successes | trials |\n+---+\n|Zoë |3 |1200 |\n|Bo |5 |40 |\n|Al |0 |7 |\n+---+\n",
+    "R": '"","label","successes","trials"\n"1","Zoë",3,1.2e+03\n"2","Bo",5,40\n"3","Al",0,7\n',
     "gzip": gzip.compress(CLEAN.encode()),
     "xlsx": workbook(
         Notes=[["Read me"]], Data=[["Title"], [], list(COLUMNS), *ROWS[:2], [], [*ROWS[2], None, "aside"]]
@@ -129,6 +133,14 @@ def test_parts_are_joined_in_order_and_keep_their_row_numbers(read, refusal, mon
 def test_the_library_takes_any_dataframe(frame):
     answer = deciban.table("pool", frame(COLUMNS), model="common")
     assert [(sample.label, sample.successes, sample.trials) for sample in answer.samples] == ROWS
+
+
+def test_the_library_takes_an_open_file_and_an_index_with_no_name():
+    frame = pd.DataFrame(COLUMNS).set_index("label").rename_axis(None)
+    sources = [(io.StringIO(CLEAN), "label"), (io.BytesIO(CLEAN.encode()), "label"), (frame, "index")]
+    for source, label in sources:
+        answer = deciban.table("pool", source, label=label, model="common")
+        assert [(sample.label, sample.successes, sample.trials) for sample in answer.samples] == ROWS
 
 
 @pytest.mark.parametrize(
@@ -204,14 +216,44 @@ def test_a_doubtful_number_is_named(refusal, delimiter, cells, cause):
         ("All,0,10 All,0,10 All,1,10 All,9,90", "All All All All", []),
         ("a,0,0 b,0,0 c,0,0", "a b c", []),
         ("a,1,10 Total_hip,2,20 c,5,9", "a Total_hip c", []),
-        ("a,5,10 b,2,20 Total,4,9", "a b Total", ["possible_total_row"]),
-        ("a,5,10 Total,4,9 b,2,20", "a Total b", ["possible_total_row"]),
+        (",3,30 a,1,10 b,2,20", "a b", ["total_row"]),
+        ("England,8,39 a,1,10 b,2,20 c,5,9", "a b c", ["total_row"]),
+        ("control,10,200 a,4,100 b,6,100", "control a b", ["possible_total_row"]),
+        ("a,5,20 b,2,10 c,3,10 d,5,20", "a b c d", []),
+        ("a,0,10 b,0,10 c,0,20", "a b c", ["possible_total_row"]),
+        ("a,1,10 b,2,20 NULL,3,30 c,4,9 NULL,4,9 NULL,7,39", "a b c", ["total_row"]),
+        ("a,1,10 b,2,20 Total:shown,3,30 Total:account,9,90 Total:search,1,10", "a b", ["total_row"]),
+        ("a,1,10 b,2,20 c,3,30 Total,6,60", "a b c", ["total_row"]),
+        ("a,1,10 b,2,20 Total_hip,9,90", "a b Total_hip", ["possible_total_row"]),
+        ("a,1,10 b,2,21 Total,3,31 Average,2,16", "a b", ["total_row"]),
+        ("Poor,1,10 Good,2,21 Average,4,16", "Poor Good Average", []),
         ("a,1,10 b,2,20 Source:ours", "a b", ["closing_note"]),
     ],
 )
 def test_totals_are_never_counted_or_dropped_in_silence(read, rows, labels, warnings):
     found, codes = read("label,successes,trials\n" + rows.replace(" ", "\n"))
     assert ([row[0] for row in found], sorted(set(codes))) == (labels.split(), warnings)
+
+
+@pytest.mark.parametrize(
+    ("rows", "row"),
+    [
+        ("a,5,10 b,2,20 Total,4,9", 4),
+        ("a,5,10 Total,4,9 b,2,20", 3),
+        ("North,3,30 a,1,10 b,2,20 South,4,9 c,4,9 Total,7,39", 7),
+        ("England,7,39 North,3,30 a,1,10 b,2,20 South,4,9 c,4,9", 2),
+    ],
+)
+def test_a_total_that_cannot_be_told_from_data_is_refused(read, refusal, rows, row):
+    table = "label,successes,trials\n" + rows.replace(" ", "\n")
+    detail = refusal("/pool", table)
+    assert detail.startswith(f"Row {row},")
+    assert "`keep_totals`" in detail
+    assert len(read(table, keep_totals=True)[0]) == len(rows.split())
+
+
+def test_a_dash_is_an_outcome(send):
+    assert send("/posterior", "outcome\n-\n+\n-\n", success="+")["trials"] == 3
 
 
 def test_a_row_that_only_happens_to_be_the_sum_is_kept(read, send):
@@ -250,6 +292,7 @@ def test_a_row_that_only_happens_to_be_the_sum_is_kept(read, send):
         ("successes,trials,Trials \n1,2,3\n", {"trials": "TRIALS"}, "2 columns are named"),
         (CLEAN.replace("1200", "1,200"), {}, "Row 2 has 4 cells"),
         ("successes,trials,note\n1,5,\n3,1,200,\n", {}, "Row 3 has 4 cells"),
+        ("successes\ttrials\na\t1\t5\n", {}, "write.table"),
         (CLEAN.replace("5,40", "40"), {}, "Row 3 has 2 cells"),
         (CLEAN.replace("Bo,5,40", "Bo;5;40"), {}, "Row 3 has 1 cell "),
         ('successes,trials,label\n1,5,"a\n2,6,b\n', {}, "quotation mark"),

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from importlib import resources
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import jinja2
 import orjson
@@ -58,7 +58,8 @@ class Comparison(NamedTuple):
 
 def page(findings: Findings) -> bytes:
     form, account = findings.question.single, findings.account
-    answered = AnswerLayout(_schema(form.answer), account, vars(findings.request))
+    answer_type: type = form.answer  # mypy takes a dataclass's own class for unhashable.
+    answered = AnswerLayout(_schema(answer_type), account, vars(findings.request))
     others = [_comparison(outcome, account, answered) for outcome in findings.outcomes]
     text = source(findings.request.model_dump(exclude_unset=True))
     request, answer = findings.request.model_dump(), orjson.loads(findings.answer)
@@ -124,7 +125,7 @@ def _words(summary: str, account: Account, sections: Sequence[Section]) -> str:
 
 
 @functools.cache
-def _schema(model: Any) -> Json:
+def _schema(model: type) -> Json:
     return TypeAdapter(model).json_schema()
 
 

@@ -1,5 +1,6 @@
 """Turning what a Python caller has into a table's body and query."""
 
+import io
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,8 +11,8 @@ lazy import pyarrow as pa
 
 from deciban.tables.errors import bad_table
 
-type Source = str | os.PathLike[str] | bytes | Mapping[str, Any] | Any
-"""A file's path or its bytes, a dictionary of columns, or any dataframe."""
+type Source = str | os.PathLike[str] | bytes | io.IOBase | Mapping[str, Any] | Any
+"""A file's path, its bytes or the open file, a dictionary of columns, or any dataframe."""
 
 
 def to_body(source: Source) -> bytes:
@@ -20,6 +21,9 @@ def to_body(source: Source) -> bytes:
         return source
     if isinstance(source, str | os.PathLike):
         return Path(source).read_bytes()
+    if isinstance(source, io.IOBase):
+        content: str | bytes = source.read()
+        return content.encode() if isinstance(content, str) else content
     table, sink = to_arrow(source), pa.BufferOutputStream()
     with pa.ipc.new_stream(sink, table.schema) as writer:
         writer.write(table)

@@ -15,7 +15,7 @@ from deciban.tables.roles import Columns
 
 type Numbers = NDArray[np.float64]
 
-_MISSING = ["", "na", "n/a", "#n/a", "nan", "null"]
+_MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "\\n"]
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,7 @@ class Sheet:
         return parts[0] if len(parts) == 1 else pc.binary_join_element_wise(*parts, ", ")
 
     def is_blank(self, role: str) -> NDArray[np.bool_]:
-        """Where a role's cell is empty, or says that it is missing."""
-        return np.asarray(pc.is_in(pc.utf8_lower(self.texts(role)), pa.array(_MISSING)).to_numpy())
+        return are_missing(self.texts(role))
 
     def places(self, rows: Sequence[int], roles: Sequence[str]) -> list[str]:
         """For each row: "Row 7, where 'deaths' is 'n/a'"."""
@@ -84,6 +83,12 @@ def as_text(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     """Without outer spaces, with accents in one form, and empty for null."""
     text = pc.utf8_trim_whitespace(cells.cast(pa.string())).fill_null("")
     return text if pc.all(pc.string_is_ascii(text)).as_py() else pc.utf8_normalize(text, "NFC")
+
+
+def are_missing(texts: pa.ChunkedArray) -> NDArray[np.bool_]:
+    """Where a cell is empty, or says that it is missing."""
+    plain = pc.ascii_lower(pc.ascii_trim_whitespace(texts)).fill_null("")
+    return np.asarray(pc.is_in(plain, pa.array(_MISSING)).to_numpy())
 
 
 def is_text(kind: pa.DataType) -> bool:

@@ -14,7 +14,7 @@ import pyarrow as pa
 from deciban.tables.errors import bad_table
 from deciban.tables.files import columnar, text
 from deciban.tables.files.reading import MAX_UNPACKED_BYTES, Reading
-from deciban.tables.sending import Source, to_arrow
+from deciban.tables.sending import Source, to_arrow, to_body
 from deciban.tables.sheet import Sheet
 lazy from deciban.tables.files import workbook
 
@@ -43,6 +43,8 @@ _NOT_TABLES = {
 @contextlib.contextmanager
 def parts_of(source: Source, reading: Reading) -> Iterator[Iterator[Sheet]]:
     """Each part has at least one row, and all have the same columns."""
+    if isinstance(source, io.IOBase):
+        source = to_body(source)
     if not isinstance(source, bytes | str | os.PathLike):
         yield columnar.read_frame(to_arrow(source), reading)
         return

@@ -133,8 +133,7 @@ def _read_tables(tables: Iterable[pa.Table], reading: Reading) -> Iterator[Sheet
         if reading.is_limited:
             size += sum(_spelt_out_size(chunk) for column in table.columns for chunk in column.chunks)
             reading.check_bytes(size)
-        names = table.column_names
-        kept = table.select([index for index, name in enumerate(names) if not name.startswith(_PANDAS_INDEX)])
+        kept = _with_row_names(table)
         step = _rows_in_a_part(table.num_columns)
         for start in range(0, kept.num_rows if kept.num_columns else 0, step):
             cells = pa.Table.from_arrays(
@@ -145,6 +144,16 @@ def _read_tables(tables: Iterable[pa.Table], reading: Reading) -> Iterator[Sheet
             ):
                 yield part
         rows += table.num_rows
+
+
+def _with_row_names(table: pa.Table) -> pa.Table:
+    """An index of pandas that has no name holds labels, or else only the numbers of rows before a filter."""
+    names = {
+        place: "index" if field.name.startswith(_PANDAS_INDEX) else field.name
+        for place, field in enumerate(table.schema)
+        if not (field.name.startswith(_PANDAS_INDEX) and pa.types.is_integer(field.type))
+    }
+    return table.select(list(names)).rename_columns(list(names.values()))
 
 
 def _spelt_out_size(cells: pa.Array) -> int:

@@ -1,6 +1,7 @@
 """From the rows of a text file or a worksheet, with their titles, notes and gaps, to columns of cells."""
 
 import itertools
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -17,6 +18,9 @@ from deciban.tables.sheet import Sheet
 
 ROWS_SEARCHED = 100
 """The header is among this many first rows."""
+
+# Markdown, and the shells of databases, draw lines in a table. One dash alone may be a test's outcome.
+_RULE = re.compile(r"```\w*|[-+=: ]*(---|===)[-+=: ]*")
 
 type Row = list[str]
 
@@ -48,7 +52,9 @@ def read_grid(rows: Iterator[Row], header: Header, reading: Reading, *, is_align
     if not names:
         raise bad_table("The table is empty.")
     check_width(len(names))
-    fitter = _Fitter(len(top), len(names), is_aligned)
+    if _RULE.fullmatch("".join(under := next(rows, []))):
+        under = []
+    rows, fitter = itertools.chain([under], rows), _Fitter(len(top), len(names), is_aligned)
     cells_read = 0
     while True:
         cells: list[str] = []
@@ -87,10 +93,10 @@ class _Fitter:
 
     def fit(self, row: Row, number: int) -> Row:
         filled = trimmed(row)
+        if not filled or (len(row) == 1 and _RULE.fullmatch(row[0])):
+            return [""] * self._width
         if len(filled) == 1 and len(row) < self._width and any(map(str.isalpha, filled[0])):
             self._note, self.usual_length = self._note or (number, filled[0]), -1
-            return [""] * self._width
-        if not filled or (len(filled) == 1 and filled[0].startswith("```")):
             return [""] * self._width
         if self._note:
             raise self._misfit(self._note[0], [self._note[1]])
@@ -115,10 +121,13 @@ class _Fitter:
 
     def _misfit(self, number: int, row: Row) -> ProblemError:
         cells = f"{len(row):,} cell{'s' * (len(row) != 1)}"
+        has_row_name = self._length is None and len(row) == self._width + 1
         return bad_table(
             f"Row {number} has {cells} where {self._length or self._width:,} are expected: "
             f"{quoted(' | '.join(row[:30]))}. "
             "Give every row a cell for each column, and put quotes around a cell that holds the delimiter."
+            + " If each row starts with its name, as from R's write.table, add a heading for it."
+            * has_row_name
         )
 
 

@@ -7,7 +7,7 @@ import itertools
 from collections.abc import Iterator
 from typing import IO
 
-import charset_normalizer
+import chardet
 
 from deciban.tables.errors import bad_table
 from deciban.tables.files.grid import Header, Row, find_header, read_grid
@@ -17,8 +17,8 @@ from deciban.tables.sheet import Sheet
 
 _DELIMITERS = ",\t;|"
 _USUAL_DECIMALS: dict[str, Decimal] = {",": "point", ";": "comma"}
-# In order of preference. Left to guess, the library takes a short Western file for Polish, and Chinese for Western.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+# A table has too few words to tell one code page from another: Western names pass for Polish or Arabic.
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"]
 _SAMPLE_BYTES = 8 * MEBIBYTE
 _LONGEST_LINE = MEBIBYTE
 _ONE_LINE = "A table has a header and a line for each row. `curl -d @file` strips line ends: use `--data-binary @file`."
@@ -55,16 +55,11 @@ def read_text(file: IO[bytes], reading: Reading) -> Iterator[Sheet]:
 
 
 def _encoding_of(file: IO[bytes]) -> str:
-    sample = file.read(_SAMPLE_BYTES) + file.readline(_LONGEST_LINE)
+    found = chardet.detect(file.read(_SAMPLE_BYTES), max_bytes=_SAMPLE_BYTES, include_encodings=_ENCODINGS)
     file.seek(0)
-    found = charset_normalizer.from_bytes(
-        sample, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False
-    )
-    if not found:
-        raise bad_table(
-            "This is not text in Unicode or Windows-1252, nor .xlsx, Parquet or Arrow. If it is text, set `encoding`."
-        )
-    return min((match.encoding for match in found), key=_ENCODINGS.index)
+    if found["encoding"] is None:
+        raise bad_table("This is not text, .xlsx, Parquet or Arrow. If it is text, set `encoding`.")
+    return found["encoding"]
 
 
 def _blocks_of_lines(text: IO[str], reading: Reading) -> Iterator[list[str]]:
