@@ -1,129 +1,124 @@
-"""Every question with every prior family and option, small and large, in CPU time from bytes in to bytes out.
+"""Every question through each way in, on a small and a large input, in milliseconds of wall time.
 
-python -m benchmarks.sweep [--seed 1]
+python -m benchmarks.sweep [--seed 1] [--only NAME ...]
+
+HTTP is the client against a real server. The command is a whole process, so it includes starting Python.
 """
 
 import argparse
 import json
 import random
 import statistics
+import subprocess
+import sys
 import time
+from functools import partial
 
-from benchmarks.workloads import columns, counts, samples
-from deciban.api.route import ROUTERS, pool
-from tests.priors import UNIFORM, beta, hypotheses, mixture, point
+import deciban
+from benchmarks.workloads import columns, counts, groups
+from tests.harness import Server, environment
 
-DRAWS = 7
-PRIORS = {
-    "uniform": UNIFORM,
-    "truncated": beta(2, 3, lower=0.1, upper=0.9),
-    "elicited": {
-        "type": "beta_quantiles",
-        "quantiles": [{"probability": 0.5, "value": 0.4}, {"probability": 0.9, "value": 0.7}],
-    },
-    "logistic": {"type": "logistic"},
-    "logit-normal": {"type": "logit_normal", "scale": 1},
-    "mixture": mixture((4, beta(15, 50)), (1, UNIFORM), (1, point(0.5))),
-}
-OPTIONS = {
-    "quantiles": [0.1, 0.9],
-    "tails": [0.5],
-    "future_trials": 100,
-    "density_points": 200,
-    "support_factor": 1,
-}
-INCLUDE = {"include": ["deviance", "sensitivity", "p_value"]}
+RUNS = 3
 
 
-def against_a_point(prior):
-    return {"hypotheses": hypotheses(point(0.5), prior)}
+def _looks(rng, number):
+    return [dict(zip("ab", groups(rng, 2, 2000, 0.05), strict=True)) for _ in range(number)]
 
 
-def alone(prior):
-    return {"prior": prior}
+def _arms(rng, number):
+    return [arm | {"label": str(label)} for label, arm in enumerate(groups(rng, number, 5000, 0.05))]
 
 
-# Name: the path, where the prior goes, and how to draw the rest for a number of trials.
+def _experiments(rng, number):
+    rows = [arm | {"experiment": name} for name in range(number) for arm in _arms(rng, 3)]
+    return {field: [row[field] for row in rows] for field in rows[0]}
+
+
+def _test(rng):
+    sides = {"if_true": [rng.randint(200, 900), 40, 9], "if_false": [3, 90, rng.randint(200, 900)]}
+    return sides | {"outcomes": ["match", "unclear", "no match"], "observed": ["match"]}
+
+
+def _survey(rng, trials):
+    return counts(rng, trials, 0.1) | {
+        "sensitivity": counts(rng, 200, 0.85),
+        "specificity": counts(rng, 400, 0.98),
+    }
+
+
+def _pairs(rng, items):
+    return {cell: rng.randint(items // 20, items // 2) for cell in ("both", "only_a", "only_b", "neither")}
+
+
+def _events(rng, events):
+    return {arm: {"events": rng.randint(events // 2, events), "exposure": rng.uniform(1, 2)} for arm in "ab"}
+
+
+# The method's name: what its size counts, a small and a large one, and how to draw its fields.
+# fmt: off
 WORK = {
-    "posterior": ("/posterior", alone, counts),
-    "posterior, all options": ("/posterior", alone, lambda rng, size: counts(rng, size) | OPTIONS),
-    "bias": ("/bias-probability", alone, counts),
-    "comparison": ("/model-comparison", against_a_point, counts),
-    "comparison, all options": (
-        "/model-comparison",
-        against_a_point,
-        lambda rng, size: counts(rng, size) | INCLUDE,
-    ),
-    "pool of 3, common": (
-        "/pool",
-        alone,
-        lambda rng, size: {"samples": samples(rng, 3, size), "model": "common"},
-    ),
-    "pool of 3, auto": ("/pool", alone, lambda rng, size: {"samples": samples(rng, 3, size)}),
-    "pool of 3, hierarchical": (
-        "/pool",
-        alone,
-        lambda rng, size: {"samples": [counts(rng, size) for _ in range(3)], "model": "hierarchical"},
-    ),
-    "plan": ("/plan", against_a_point, lambda rng, size: counts(rng, size, 0.5)),
-    "20 looks": (
-        "/sequential",
-        alone,
-        lambda rng, size: {"looks": samples(rng, 20, size), "counting": "incremental"},
-    ),
-    "compare": ("/compare", alone, lambda rng, size: dict(zip("ab", samples(rng, 2, size), strict=True))),
-    "1,000 rows, posterior": ("/posterior/batch", alone, lambda rng, size: columns(rng, 1000, size)),
-    "1,000 rows, bias": ("/bias-probability/batch", alone, lambda rng, size: columns(rng, 1000, size)),
-    "1,000 rows, comparison": (
-        "/model-comparison/batch",
-        against_a_point,
-        lambda rng, size: columns(rng, 1000, size),
-    ),
+    "posterior": ("trials", 30, 10**12, counts),
+    "bias_probability": ("trials", 30, 10**12, counts),
+    "pool": ("samples", 3, 1000, lambda rng, size: {"samples": groups(rng, size, 300, 0.2)}),
+    "model_comparison": ("trials", 30, 10**12, counts),
+    "plan": ("trials", 10, 10**4, lambda rng, size: counts(rng, size, 0.5)),
+    "sequential": ("looks", 10, 10**4, lambda rng, size: {"looks": groups(rng, size, 99, 0.5), "counting": "incremental"}),
+    "multinomial": ("categories", 6, 10**4, lambda rng, size: {"counts": [rng.randint(80, 120) for _ in range(size)]}),
+    "compare": ("trials", 30, 10**12, lambda rng, size: dict(zip("ab", groups(rng, 2, size, 0.3), strict=True))),
+    "compare_paired": ("items", 100, 10**12, _pairs),
+    "compare_exposure": ("events", 30, 10**12, _events),
+    "likelihood_ratio": ("tests", 1, 64, lambda rng, size: {"tests": [_test(rng) for _ in range(size)]}),
+    "prevalence": ("trials", 300, 10**12, _survey),
+    "experiment": ("arms", 3, 100, lambda rng, size: {"arms": _arms(rng, size)}),
+    "compare_sequential": ("looks", 28, 10**4, lambda rng, size: {"looks": _looks(rng, size), "counting": "incremental"}),
+    "compare_plan": ("looks", 1, 1000, lambda rng, size: {"baseline": rng.uniform(0.01, 0.2), "ratio": 1.1, "looks": size}),
+    "posterior_batch": ("rows", 10, 10**6, columns),
+    "bias_probability_batch": ("rows", 10, 10**6, columns),
+    "experiment_batch": ("experiments", 10, 10**4, _experiments),
 }
+# fmt: on
 
 
-def milliseconds(route, body):
-    content = json.dumps(body).encode()
-    began = time.thread_time()
-    route.answer(route.parse(content), b"")
-    return 1e3 * (time.thread_time() - began)
+def milliseconds(call):
+    """The median, after a first call that may load the question."""
+    call()
+    times = []
+    for _ in range(RUNS):
+        began = time.perf_counter()
+        call()
+        times.append(1e3 * (time.perf_counter() - began))
+    median = statistics.median(times)
+    return f"{median:.2g}" if median < 10 else f"{median:,.0f}"
 
 
-def by_size(routes, rng):
-    bodies = {f"`/pool`, example `{name}`": ("/pool", each["value"]) for name, each in pool.EXAMPLES.items()}
-    for number in (100, 1000, 10_000):
-        bodies[f"`/pool`, {number:,} samples that differ"] = (
-            "/pool",
-            {"samples": [counts(rng) for _ in range(number)]},
-        )
-    bodies["`/plan`, the default question"] = "/plan", {}
-    bodies["`/posterior/plot`"] = "/posterior/plot", counts(rng)
-    print("\n| Request | ms |\n|---|--:|")
-    for name, (path, body) in bodies.items():
-        print(
-            f"| {name} | {statistics.median(milliseconds(routes[path], body) for _ in range(3)):,.1f} |",
-            flush=True,
-        )
+def command(name, fields):
+    question = name.removesuffix("_batch").replace("_", "-")
+    arguments = [sys.executable, "-m", "deciban", "ask", question, "-", "--format=json"]
+    request = json.dumps(fields).encode()
+    return lambda: subprocess.run(arguments, input=request, capture_output=True, check=True, env=environment())
+
+
+def ways_in(name, fields, client):
+    yield partial(getattr(deciban, name), **fields)
+    yield partial(getattr(client, name), **fields)
+    yield command(name, fields)
+    if not name.endswith("_batch"):
+        yield partial(client.report, name, **fields)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=1)
-    rng = random.Random(parser.parse_args().seed)
-    routes = {route.path: route for router in ROUTERS for route in router.routes}
-    print(f"| ms at 30 / 10^12 trials | {' | '.join(PRIORS)} |\n|---|{'--:|' * len(PRIORS)}")
-    for name, (path, place, draw) in WORK.items():
-        cells = []
-        for prior in PRIORS.values():
-            times = [
-                statistics.median(
-                    milliseconds(routes[path], draw(rng, size) | place(prior)) for _ in range(DRAWS)
-                )
-                for size in (30, 10**12)
-            ]
-            cells.append(" / ".join(f"{each:.2g}" if each < 10 else f"{each:.0f}" for each in times))
-        print(f"| {name} | {' | '.join(cells)} |", flush=True)
-    by_size(routes, rng)
+    parser.add_argument("--only", nargs="+", default=WORK, choices=WORK)
+    options = parser.parse_args()
+    print("| Question | Size | Library | HTTP | Command | Report, over HTTP |\n|---|---|--:|--:|--:|--:|")
+    with Server() as server, deciban.Client(server.url, trust_env=False) as client:
+        for name in options.only:
+            unit, *sizes, draw = WORK[name]
+            inputs = [draw(random.Random(options.seed), size) for size in sizes]
+            times = [map(milliseconds, ways_in(name, fields, client)) for fields in inputs]
+            cells = " | ".join(map(" / ".join, zip(*times, strict=True)))
+            print(f"| `{name}` | {sizes[0]:,} / {sizes[1]:,} {unit} | {cells} |", flush=True)
 
 
 if __name__ == "__main__":

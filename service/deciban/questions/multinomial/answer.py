@@ -76,9 +76,8 @@ def finding(request: MultinomialRequest, found: Evidence) -> str:
         return "the shares are not as expected: a category that should be empty has a count"
     if abs(found.log_bayes_factor) >= _LOG_FACTOR_TO_CLAIM:
         return f"the shares {'are not' if is_different else 'look'} {expected}: {wording.data_say(found, 'that')}"
-    side = "a departure" if is_different else "no departure"
-    sign = "only a hint" if is_different else "no sign"
-    return f"there is {sign} that the shares are not {expected}: {wording.data_say(found, side)}"
+    side = "a departure" if is_different else "that they are"
+    return f"it is not yet clear whether the shares are {expected}: {wording.data_say(found, side)}"
 
 
 def _each_against_the_rest(counts: list[int], level: float) -> list[tuple[float, float, float]]:
