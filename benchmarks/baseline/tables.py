@@ -1,5 +1,6 @@
 """The count batches as an expert would serve them for Parquet and Arrow: pyarrow in, SciPy, pyarrow out."""
 
+import io
 from typing import Literal
 
 import numpy as np
@@ -55,11 +56,21 @@ def read(body):
 def write(table, format):
     sink = pa.BufferOutputStream()
     if format == "parquet":
-        pq.write_table(table, sink)
+        whole = [field.name for field in table.schema if pa.types.is_integer(field.type)]
+        pq.write_table(
+            table,
+            sink,
+            column_encoding=dict.fromkeys(whole, "DELTA_BINARY_PACKED"),
+            use_dictionary=["error"],
+            compression={"error": "snappy"},
+            write_statistics=False,
+            write_batch_size=2**17,
+            max_rows_per_page=2**17,
+        )
     else:
         with pa.ipc.new_file(sink, table.schema) as writer:
             writer.write(table)
-    return sink.getvalue().to_pybytes()
+    return memoryview(sink.getvalue())
 
 
 def answer(figures, body, format):
@@ -92,7 +103,8 @@ def requests(rng, rows=ROWS):
     trials = np.round(10 ** rng.uniform(1, 5, rows)).astype(np.int64)
     successes = rng.binomial(trials, rng.beta(8, 8, rows))
     table = pa.table({"id": np.arange(rows), "successes": successes, "trials": trials})
-    bodies = {format: write(table, format) for format in ("parquet", "arrow")}
+    pq.write_table(table, parquet := io.BytesIO())  # With the defaults, as a user would.
+    bodies = {"parquet": parquet.getvalue(), "arrow": bytes(write(table, "arrow"))}
     return {
         f"{path.split('/')[1]} {format}": (f"{path}?format={format}", [body])
         for path in FIGURES

@@ -24,7 +24,7 @@ IMAGE_TYPES = {"svg": "image/svg+xml", "png": "image/png"}
 DRAWING_SECONDS = 0.4
 
 type ImageFormat = Literal["svg", "png"]
-type Content = tuple[str, bytes]
+type Content = tuple[str, bytes | memoryview]
 """A media type and a body. A plain tuple, because one is built for every request."""
 
 

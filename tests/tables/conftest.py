@@ -16,7 +16,7 @@ def send():
         operation = OPERATIONS[f"{path}/table"]
         content = body.encode() if isinstance(body, str) else body
         media_type, answer = operation.respond(operation.parse(content, urlencode(to_query(query)).encode()))
-        return json.loads(answer) if media_type == "application/json" else answer
+        return json.loads(answer) if media_type == "application/json" else bytes(answer)
 
     return send
 

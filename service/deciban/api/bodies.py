@@ -45,11 +45,11 @@ class Parcel:
     """A body or an answer, in chunks, which counts against the buffers until it is closed."""
 
     def __init__(self, buffers: Buffers) -> None:
-        self.chunks: list[bytes] = []
+        self.chunks: list[bytes | memoryview] = []
         self.size, self.is_closed = 0, False
         self._buffers = buffers
 
-    def add(self, chunk: bytes) -> None:
+    def add(self, chunk: bytes | memoryview) -> None:
         with self._buffers.lock:
             if not self.is_closed:
                 self.chunks.append(chunk)

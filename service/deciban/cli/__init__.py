@@ -1,6 +1,8 @@
 """The `deciban` command. Each subcommand loads only what it needs."""
 
 import argparse
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -14,6 +16,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     if arguments and arguments[0] == "ask":
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Starting threads would only slow so short a job.
+        atexit.register(gc.freeze)  # Or Python spends a tenth of its time on tidying up.
         # Its options depend on the question, so it reads them itself.
         sys.exit(ask.run(arguments[1:]))
     parser = _parser()

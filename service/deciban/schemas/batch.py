@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from pydantic import Field, GetPydanticSchema, ValidationInfo, WithJsonSchema, model_validator
 from pydantic_core import core_schema
 lazy import pyarrow as pa
+lazy import pyarrow.compute as pc
 
 from deciban.schemas.answers import Answer, Caveat, Output
 from deciban.schemas.base import Request
@@ -127,10 +128,13 @@ class BatchAnswer(Answer):
 
     def to_arrow(self) -> pa.Table:
         """A row for each row sent, with its error's code, if any, in the column `error`."""
-        codes = np.full(self.rows, None)
-        codes[[error.row for error in self.errors]] = [error.code for error in self.errors]
+        codes = pa.nulls(self.rows, pa.string())
+        if self.errors:
+            is_bad = np.zeros(self.rows, bool)
+            is_bad[[error.row for error in self.errors]] = True
+            codes = pc.replace_with_mask(codes, is_bad, pa.array([error.code for error in self.errors]))
         columns = {name: _arrow_column(values) for name, values in self.columns().items()}
-        return pa.table(columns | {"error": pa.array(codes, pa.string())})
+        return pa.table(columns | {"error": codes})
 
     def to_pandas(self) -> Any:
         return self.to_arrow().to_pandas()
@@ -165,5 +169,6 @@ def _is_column(annotation: Any) -> bool:
 def _arrow_column(values: Any) -> pa.Array:
     """Null wherever the JSON answer has null."""
     if isinstance(values, np.ndarray) and values.dtype == float:
-        return pa.array(values, mask=~np.isfinite(values))
+        is_finite = np.isfinite(values)
+        return pa.array(values, mask=None if is_finite.all() else ~is_finite)
     return pa.array(values)

@@ -40,6 +40,7 @@ MEDIA_TYPES = {
 _LEAST_SECONDS, _MOST_SECONDS = 0.02, 15.0
 _SECONDS_A_BYTE = {True: 4e-7, False: 5e-5}
 """In a batch, and where a row is part of one question."""
+_WORKBOOK_SECONDS_A_BYTE = 2e-6
 _PACKED_SECONDS = 0.2
 _PACKED_STARTS = (b"PAR1", b"PK", b"ARROW1", b"\xff\xff\xff\xff", b"\x1f\x8b")
 
@@ -78,17 +79,19 @@ class Tabling(Operation[Upload]):
     def seconds(self, task: Upload) -> float:
         seconds = _LEAST_SECONDS + len(task.body) * _SECONDS_A_BYTE[isinstance(self.layouts[0], Batch)]
         seconds += _PACKED_SECONDS * task.body.startswith(_PACKED_STARTS)
+        seconds += _WORKBOOK_SECONDS_A_BYTE * len(task.body) * task.body.startswith(b"PK")
         return min(seconds + DRAWING_SECONDS * (task.query.options.format in PAGE_FORMATS), _MOST_SECONDS)
 
     def respond(self, task: Upload) -> Content:
         result = self._result(task.body, task.query, is_limited=True)
         media_type = MEDIA_TYPES[task.query.options.format]
         charset = "; charset=utf-8" if media_type.startswith("text/") else ""
-        return media_type + charset, result if isinstance(result, bytes) else to_json(result)
+        return media_type + charset, to_json(result) if isinstance(result, Answer) else result
 
     def ask(self, source: Source, query: Mapping[str, Any]) -> Answer | bytes:
         """In process: the answer itself if `format` is json, and otherwise bytes."""
-        return self._result(source, read_query(to_query(query), self.parameters), is_limited=False)
+        result = self._result(source, read_query(to_query(query), self.parameters), is_limited=False)
+        return result if isinstance(result, Answer) else bytes(result)
 
     def page(self, asked: steps.Asked, format: str) -> bytes:
         """The picture or the report."""
@@ -97,7 +100,7 @@ class Tabling(Operation[Upload]):
         pictured = steps.Asked(asked.layout, asked.sheet, asked.request.for_picture(), asked.caveats)
         return self._plot.draw(pictured.request, pictured.answer(), "png" if format == "png" else "svg")
 
-    def _result(self, source: Source, query: Query, *, is_limited: bool) -> Answer | bytes:
+    def _result(self, source: Source, query: Query, *, is_limited: bool) -> Answer | bytes | memoryview:
         (asked,) = steps.read_requests(self.layouts, source, query, is_limited=is_limited)
         format = query.options.format
         if format in PAGE_FORMATS:

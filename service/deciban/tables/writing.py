@@ -1,7 +1,6 @@
 """The answer's columns beside the user's own, as CSV, Parquet or Arrow."""
 
 import contextlib
-import io
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import IO, Any
 
@@ -19,6 +18,7 @@ from deciban.tables.roles import Kind, Role, fold
 from deciban.tables.sheet import Sheet, is_text
 
 MAX_CSV_FLOATS = 12_000_000
+_ROWS_IN_A_PAGE = 2**17  # Floats then fill the mebibyte that Parquet's pages usually have.
 # A spreadsheet runs a cell that starts so as a formula, unless it is only a number.
 _FORMULA = r"^\s*[=+\-@＝＋－＠]|^[\t\r]"
 _NUMBER = r"^[+\-]\d+([.,]\d+)?([eE][+\-]?\d+)?%?$"
@@ -42,13 +42,11 @@ def side_by_side(sheet: Sheet, numeric: Sequence[Role], figures: pa.Table, forma
         values = sheet.numbers[role.name].reshape(len(sheet), -1)
         for name, numbers in zip(sheet.columns.get(role.name, ()), values.T, strict=False):
             place = names.index(name)
-            if is_text(columns[place].type) and not (
-                format == "csv" and pc.all(pc.ascii_is_decimal(columns[place])).as_py()
-            ):
+            if is_text(columns[place].type):
                 typed = _typed(numbers, role.kind)
-                columns[place] = (
-                    pc.coalesce(typed.cast(columns[place].type), columns[place]) if format == "csv" else typed
-                )
+                if format == "csv" and typed.null_count:  # It has room for the cells that are no numbers.
+                    typed = pc.coalesce(typed.cast(columns[place].type), columns[place])
+                columns[place] = typed
     taken: set[str] = set()
     unique = [_unused(name, taken, "{}_again") for name in names]
     unique += [_unused(name, taken, "answer_{}") for name in figures.column_names]
@@ -96,11 +94,16 @@ def writer_to(sink: IO[bytes], format: str) -> Iterator[Callable[[pa.Table], Non
 
         def write(table: pa.Table) -> None:
             nonlocal writer, schema
-            table = _for_csv(table) if format == "csv" else table
+            is_first = schema is None
+            schema = table.schema if is_first else schema
             try:
-                if writer is None:
-                    writer, schema = stack.enter_context(_open(sink, format, table.schema)), table.schema
-                writer.write(table if table.schema == schema else table.cast(schema))
+                if format == "csv":
+                    arrow_csv.write_csv(
+                        _for_csv(table), sink, arrow_csv.WriteOptions(include_header=is_first)
+                    )
+                else:
+                    writer = writer or stack.enter_context(_open(sink, format, schema))
+                    writer.write(table if table.schema == schema else table.cast(schema))
             except pa.ArrowException as error:
                 raise bad_table(
                     f"A column cannot be written as {format}: {str(error)[:200]}. Leave it out."
@@ -109,18 +112,16 @@ def writer_to(sink: IO[bytes], format: str) -> Iterator[Callable[[pa.Table], Non
         yield write
 
 
-def to_bytes(table: pa.Table, format: str, answer: Answer) -> bytes:
+def to_bytes(table: pa.Table, format: str, answer: Answer) -> memoryview:
     """Parquet and Arrow also keep the answer's words, as JSON under the metadata key `deciban`."""
     words = {"summary": answer.summary, "warnings": answer.warnings, "version": answer.version}
-    sink = io.BytesIO()
+    sink = pa.BufferOutputStream()  # Its memory is reused, where new bytes would cost a fault for every page.
     with writer_to(sink, format) as write:
         write(table.replace_schema_metadata({"deciban": orjson.dumps(words)}))
-    return sink.getvalue()
+    return memoryview(sink.getvalue())
 
 
 def _open(sink: Any, format: str, schema: pa.Schema) -> Any:
-    if format == "csv":
-        return arrow_csv.CSVWriter(sink, schema)
     if format == "arrow":
         return pa.ipc.new_file(sink, schema)
     # Computed floats neither repeat nor compress, and whole numbers pack smaller and sooner as differences.
@@ -133,7 +134,8 @@ def _open(sink: Any, format: str, schema: pa.Schema) -> Any:
         use_dictionary=others,
         compression=dict.fromkeys(others, "snappy"),
         write_statistics=False,
-        write_batch_size=16_384,
+        write_batch_size=_ROWS_IN_A_PAGE,
+        max_rows_per_page=_ROWS_IN_A_PAGE,
     )
 
 
