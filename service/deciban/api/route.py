@@ -99,8 +99,8 @@ class Route:
             task = operation.parse(content, query)
             seconds = operation.seconds(task)
             if seconds <= LOOP_SECONDS:
-                media_type, content = operation.respond(task)
-                answer.add(content)
+                media_type, answered = operation.respond(task)
+                answer.add(answered)
                 return ParcelResponse(answer, media_type, self._settings.transfer_seconds)
             check_work(seconds, self._settings)
             if seconds <= THREAD_SECONDS:
