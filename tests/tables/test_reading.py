@@ -220,6 +220,10 @@ def test_a_doubtful_number_is_named(refusal, delimiter, cells, cause):
         ("England,8,39 a,1,10 b,2,20 c,5,9", "a b c", ["total_row"]),
         ("control,10,200 a,4,100 b,6,100", "control a b", ["possible_total_row"]),
         ("a,5,20 b,2,10 c,3,10 d,5,20", "a b c d", []),
+        ("a,5,10 b,2,4 c,3,6", "a b c", ["possible_total_row"]),
+        ("a,5,10 All,4,9 b,2,20", "a All b", ["possible_total_row"]),
+        ("a,5,10 All,4,9 b,2,20 Total,11,39", "a All b", ["total_row"]),
+        ("a,1,10 b,2,20 Total,3,", "a b", ["total_row"]),
         ("a,0,10 b,0,10 c,0,20", "a b c", ["possible_total_row"]),
         ("a,1,10 b,2,20 NULL,3,30 c,4,9 NULL,4,9 NULL,7,39", "a b c", ["total_row"]),
         ("a,1,10 b,2,20 Total:shown,3,30 Total:account,9,90 Total:search,1,10", "a b", ["total_row"]),
@@ -247,9 +251,17 @@ def test_totals_are_never_counted_or_dropped_in_silence(read, rows, labels, warn
 def test_a_total_that_cannot_be_told_from_data_is_refused(read, refusal, rows, row):
     table = "label,successes,trials\n" + rows.replace(" ", "\n")
     detail = refusal("/pool", table)
-    assert detail.startswith(f"Row {row},")
+    assert detail.startswith(f"Row {row}")
     assert "`keep_totals`" in detail
     assert len(read(table, keep_totals=True)[0]) == len(rows.split())
+
+
+def test_case_parts_only_codes(read, send):
+    table = "g,outcome\nfirst,1\nFirst,0\nfirst.,1\ndQw4,1\ndqw4,0\n"
+    assert read(table, by="g")[0] == [("first", 2, 3), ("dQw4", 1, 1), ("dqw4", 0, 1)]
+    genotypes = "outcome\nAA\nAa\naa\nAa\n"
+    assert [each["count"] for each in send("/multinomial", genotypes)["categories"]] == [1, 2, 1]
+    assert send("/posterior", genotypes, success="aa")["successes"] == 1
 
 
 def test_a_dash_is_an_outcome(send):

@@ -99,7 +99,8 @@ def _question(word: str) -> Question:
 
 def _overview() -> argparse.ArgumentParser:
     questions = "\n".join(
-        f"  {_command_name(question):<20}{question.you_ask}" for question in QUESTIONS.values()
+        f"  {_command_name(question):<20}{question.you_have}.\n{'':<22}{question.you_ask}"
+        for question in QUESTIONS.values()
     )
     parser = argparse.ArgumentParser(
         prog="deciban ask",

@@ -21,7 +21,7 @@ from deciban.tables.figures import as_json, flatten
 _WIDEST_CELL = 40
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 # The summary gives these in words, or they repeat another figure on another scale.
-_LEFT_OUT = re.compile(r"log_(posterior_)?probability|log10_|^evidence_scale$")
+_LEFT_OUT = re.compile(r"log_(posterior_)?probability|log10_|^evidence_scale$|ed_at$")
 _OF_BIAS = re.compile(r"biased|^fair_interval|^(summed_)?evidence")
 
 type Columns = Mapping[str, Sequence[Any]]

@@ -17,6 +17,7 @@ from deciban.tables.sheet import Numbers, Sheet, as_text, join
 
 _SYNONYMS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 _DECIMAL = re.compile(r"\d+([.,]\d*|([.,]\d*)?e[+-]?\d{1,2})", re.ASCII)
+_GENOTYPE = re.compile(r"(([a-z])\2)+", re.IGNORECASE)
 _MOST_OUTCOMES = 10_000
 
 
@@ -47,7 +48,8 @@ def sum_groups(sheet: Sheet, keys: Sequence[str], summed: Sequence[str], caveats
     labels = [role for role in keys if role not in sheet.numbers]
     for role in labels:
         sheet.refuse_first(pc.equal(sheet.texts(role), "").to_numpy(), [role], "Name this row's group.")
-        caveats += _about_spelling(sheet, role)
+        for name in sheet.columns[role]:
+            sheet = _spelt_alike(sheet, name, caveats)
     groups = _merge(sheet, [as_text(sheet.cells[name]) for name in names], summed)
     if weights := [role for role in keys if role in sheet.numbers]:
         places = group_indices([groups.texts(role) for role in labels], len(groups))
@@ -89,16 +91,33 @@ def _merge(sheet: Sheet, keys: Sequence[pa.ChunkedArray], summed: Sequence[str])
     return replace(first, numbers=first.numbers | sums)
 
 
-def _about_spelling(sheet: Sheet, role: str) -> list[Caveat]:
-    """Names that differ only in case or a closing period may be two groups, as with identifiers, or one."""
-    names = sheet.texts(role).unique()
-    alike = group_indices(
-        [pa.chunked_array([pc.utf8_rtrim(pc.utf8_lower(pc.utf8_normalize(names, "NFKC")), ".")])], len(names)
-    )
-    if not len(repeated := np.flatnonzero(np.bincount(alike) > 1)):
-        return []
-    spellings = listed(names.filter(alike == repeated[0]).to_pylist(), 5)
-    return [Caveat("similar_names", f"Counted {spellings} apart. If they are one, spell them alike.")]
+def _spelt_alike(sheet: Sheet, column: str, caveats: list[Caveat]) -> Sheet:
+    """Names that differ only in case or a closing period take the first's spelling, unless they look like codes."""
+    encoded = as_text(sheet.cells[column]).combine_chunks().dictionary_encode()
+    names = encoded.dictionary
+    loose = pc.utf8_rtrim(pc.utf8_lower(pc.utf8_normalize(names, "NFKC")), ".")
+    alike = group_indices([pa.chunked_array([loose])], len(names))
+    doubtful = np.flatnonzero(np.bincount(alike)[alike] > 1)
+    is_code = np.array([_is_code(text) for text in names.take(doubtful).to_pylist()], bool)
+    is_apart = np.isin(alike[doubtful], alike[doubtful[is_code]])
+    for places, advice in (
+        (doubtful[is_apart], "apart. If they are one, spell them alike."),
+        (doubtful[~is_apart], "as one. If they are not, give them names that differ more."),
+    ):
+        if len(places):
+            spellings = listed(names.filter(alike == alike[places[0]]).to_pylist(), 5)
+            caveats.append(Caveat("similar_names", f"Counted {spellings} {advice}"))
+    if is_apart.all():
+        return sheet
+    spelling, merged = np.arange(len(names)), doubtful[~is_apart]
+    spelling[merged] = first_rows(alike)[alike[merged]]
+    return sheet.with_column(column, names.take(spelling).take(encoded.indices))
+
+
+def _is_code(text: str) -> bool:
+    """Whether its case may matter, as in an identifier: nobody types dQw4 for dqw4."""
+    is_typed = text in (text.lower(), text.upper(), text.title(), text.capitalize())
+    return not is_typed or bool(_GENOTYPE.fullmatch(text))
 
 
 def outcomes_of(sheet: Sheet, role: str) -> pa.Array:
@@ -146,7 +165,9 @@ def _meaning(text: str) -> str:
 
 
 def _outcome(text: str) -> str:
-    """1.00 and 1e0 are 1."""
+    """1.00 and 1e0 are 1, but AA is not Aa."""
+    if _GENOTYPE.fullmatch(text):
+        return text
     if _DECIMAL.fullmatch(text := fold(text)) and (value := float(text.replace(",", "."))).is_integer():
         return f"{value:.0f}"
     return text

@@ -39,6 +39,9 @@ class Sheet:
             numbers={role: values[rows] for role, values in self.numbers.items()},
         )
 
+    def with_column(self, name: str, cells: pa.Array | pa.ChunkedArray) -> Self:
+        return replace(self, cells=self.cells.set_column(self.cells.column_names.index(name), name, cells))
+
     def texts(self, role: str) -> pa.ChunkedArray:
         """A role's cells as text, with commas between those of several columns."""
         parts = [as_text(self.cells[name]) for name in self.columns[role]]

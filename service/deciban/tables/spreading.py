@@ -1,7 +1,6 @@
 """A row for each arm, from a table that has a row for each experiment and lists its arms' counts in one cell."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -14,9 +13,8 @@ from deciban.tables.sheet import Sheet, as_text, is_text
 
 def spread_lists(sheet: Sheet, roles: Sequence[str], reading: Reading) -> Sheet:
     """The `roles` are those of numbers. A table with no lists comes back as it is."""
-    names = sheet.cells.column_names
-    places = list(dict.fromkeys(names.index(sheet.columns[role][0]) for role in roles))
-    columns = [sheet.cells.column(place) for place in places]
+    names = list(dict.fromkeys(sheet.columns[role][0] for role in roles))
+    columns = [sheet.cells[name] for name in names]
     if not all(map(_has_lists, columns)):
         return sheet
     lists = [pc.utf8_split_whitespace(as_text(cells)) if is_text(cells.type) else cells for cells in columns]
@@ -25,10 +23,9 @@ def spread_lists(sheet: Sheet, roles: Sequence[str], reading: Reading) -> Sheet:
     sheet.refuse_first(is_uneven, roles, "These cells must each list one number for every arm.")
     reading.check_bytes(sheet.cells.nbytes * float(lengths.max()))
     spread = sheet[np.repeat(np.arange(len(sheet)), lengths[:, 0])]
-    cells = spread.cells
-    for place, values in zip(places, lists, strict=True):
-        cells = cells.set_column(place, names[place], pc.list_flatten(values))
-    return replace(spread, cells=cells)
+    for name, values in zip(names, lists, strict=True):
+        spread = spread.with_column(name, pc.list_flatten(values))
+    return spread
 
 
 def _has_lists(cells: pa.ChunkedArray) -> bool:

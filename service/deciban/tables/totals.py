@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from deciban.schemas.answers import Caveat
-from deciban.tables.errors import quoted
+from deciban.tables.errors import bad_table, quoted
 from deciban.tables.sheet import Numbers, Sheet, are_missing, is_text
 
 _WORDS = (
@@ -20,9 +20,11 @@ _IS_TOTAL = rf"^[^\pL\pN]*({_WORDS})[^\pL\pN]*$|^total ?[:(]"
 _MENTIONS_TOTAL = rf"^[^\pL\pN]*({_WORDS})([^\pL\pN]|$)|[^\pL\pN]({_WORDS})[^\pL\pN]*$"
 _IS_AVERAGE = r"^\s*(average|avg|mean|mittelwert|durchschnitt|moyenne|promedio)[^\pL\pN]*$"
 _LEVELS_OF_SUBTOTALS = (1, 2, 3)
+_SMALL_SUM = 30  # Up to this, rows often add up to another by chance.
 _MOST_NAMED_ROWS = 10
 _ROWS_COMPARED = 50
 _ONLY_EQUAL = "it equals the sum of the others but is not named as a total"
+_ONLY_NAMED = "it is named as a total, though the others do not add up to it"
 _IF_DATA = "If it is data, set `keep_totals`."
 
 
@@ -54,9 +56,12 @@ class Totals:
     def without_any(self, sheet: Sheet) -> Sheet:
         """The table, less its totals wherever they are. One that cannot be told from data is refused."""
         counts, totals = self._counts(sheet), self._marked_totals(sheet)
-        sheet = self._without(sheet, totals, "it sums other rows")
-        sheet = self._without_named(self._without_average(sheet), counts[totals])
-        if _are_equal(self._sums(sheet), counts[totals]).any():
+        sheet = self._without_average(self._without(sheet, totals, "it sums other rows"))
+        if not _are_equal(self._sums(sheet), counts[totals]).any():
+            sheet = self._without_named(sheet, counts[totals])
+        if _are_equal(
+            self._sums(sheet), counts[totals]
+        ).any():  # A grand total vouches for every row that is left.
             return sheet
         (sheet,) = self.without_closing([sheet])
         return sheet if self._is_cumulative or len(sheet) < 3 else self._without_unmarked(sheet)
@@ -88,14 +93,16 @@ class Totals:
         if not is_named.any() or is_named.all():
             return sheet
         sums = self._sums(sheet[np.flatnonzero(~is_named)])
-        if not (np.vstack([totals, self._counts(sheet)[is_named]]) >= sums).all(axis=1).any():
-            detail = (
-                "This row is named as a total, but the others add up to more. Remove it, and any subtotals "
-                f"among them. {_IF_DATA}"
+        if not (np.vstack([totals, self._counts(sheet)[is_named]]) < sums).any(axis=1).all():
+            return self._without(sheet, np.flatnonzero(is_named).tolist(), _ONLY_NAMED)
+        # "All" is as often an audience or an arm.
+        if len(doubtful := np.flatnonzero(is_named & ~self._is_named(sheet, r"^\s*all\s*$"))):
+            raise bad_table(
+                f"{self._names(sheet[doubtful[:1]]).replace('row', 'Row', 1)} is named as a total, but the others "
+                f"add up to more. Remove it, and any subtotals among them. {_IF_DATA}"
             )
-            sheet.refuse_first(is_named, self._roles, detail)
-        reason = "it is named as a total, though the others do not add up to it"
-        return self._without(sheet, np.flatnonzero(is_named).tolist(), reason)
+        self._warn_kept(sheet[np.flatnonzero(is_named)], "it does not sum the rows beside it")
+        return sheet
 
     def _without_unmarked(self, sheet: Sheet) -> Sheet:
         """A country may head its regions, and they their towns. Only the numbers show it."""
@@ -133,7 +140,7 @@ class Totals:
             return True
         if is_mentioned and (counts >= sums).all():
             if self._is_named(last_rows, _IS_TOTAL)[-1]:
-                self._warn_left_out(row, "it is named as a total, though the others do not add up to it")
+                self._warn_left_out(row, _ONLY_NAMED)
                 return True
             self._warn_kept(row, "it is larger than all the others together, and its name may be a total's")
         return False
@@ -214,7 +221,7 @@ def _summing_rows(
 
 def _can_show_a_total(counts: Numbers) -> bool:
     """Where the rows are alike, a column matches by design: a control may be as large as two arms."""
-    return bool((np.ptp(counts, axis=0) > 0).sum() > 1)
+    return bool((np.ptp(counts, axis=0) > 0).sum() > 1 and counts.sum(axis=0).max() > _SMALL_SUM)
 
 
 def _heads_subtotals(counts: Numbers) -> bool:

@@ -99,10 +99,8 @@ class Categories(Layout):
             )
         columns = {role: names for role, names in sheet.columns.items() if role != "outcome"}
         (name,) = sheet.columns["outcome"]
-        cells = sheet.cells.set_column(
-            sheet.cells.column_names.index(name), name, groups.outcomes_of(sheet, "outcome")
-        )
-        return replace(sheet, cells=cells, columns=columns | {"label": [name]})
+        sheet = sheet.with_column(name, groups.outcomes_of(sheet, "outcome"))
+        return replace(sheet, columns=columns | {"label": [name]})
 
     def arrange(self, sheet: Sheet, plan: Plan, caveats: list[Caveat]) -> Sheet:
         sheet = super().arrange(sheet, plan, caveats)
