@@ -1,6 +1,7 @@
 """Parse, answer or refuse, with no transport. HTTP, the library and the command all come through here."""
 
 import codecs
+import contextlib
 import functools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
@@ -16,7 +17,9 @@ from deciban.problems import ProblemError
 from deciban.questions.question import Form, Group, Question
 from deciban.schemas.answers import Answer
 from deciban.schemas.base import Request
+from deciban.schemas.batch import BatchRequest
 from deciban.schemas.problem import FieldError
+lazy from deciban.core import count_lists
 lazy from deciban.plots.canvas import render
 
 JSON = "application/json"
@@ -86,9 +89,18 @@ class Answering(Operation[Request]):
             raise refused(refusal) from None
 
     def parse(self, body: bytes, query: bytes) -> Request:
-        request = self.read(body)
+        request = self._read_batch(body) if self._is_batch else self.read(body)
         refuse_query(query)
         return request
+
+    def _read_batch(self, body: bytes) -> Request:
+        assert issubclass(self.form.request, BatchRequest)
+        rest, columns = count_lists.lift(body, self.form.request.count_lists)
+        if columns:
+            # An error is found again in the body as it was sent, so that its place there is true.
+            with contextlib.suppress(ProblemError):
+                return self.read(rest, columns)
+        return self.read(body)
 
     def seconds(self, task: Request) -> float:
         return task.seconds()

@@ -4,7 +4,7 @@ import dataclasses
 import math
 import typing
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, Self
 
@@ -71,6 +71,8 @@ NumberColumn = Annotated[list[float | None], PerRow]
 class BatchRequest(Request):
     columns: ClassVar[tuple[str, ...]]
     """The fields that may have an entry for each row. The first always has."""
+    count_lists: ClassVar[Mapping[str, int]] = {}
+    """Those that hold counts and may be handed over as arrays, with their dimensions."""
 
     def rows(self) -> int:
         return len(getattr(self, self.columns[0]))
@@ -89,6 +91,7 @@ class BatchRequest(Request):
 
 class CountColumns(BatchRequest):
     columns: ClassVar[tuple[str, ...]] = ("successes", "trials")
+    count_lists: ClassVar[Mapping[str, int]] = {"successes": 1, "trials": 1}
 
     successes: Cells
     """The successes of each row."""

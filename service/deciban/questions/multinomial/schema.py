@@ -1,5 +1,6 @@
 """`/multinomial`: is the die fair? Did the traffic split as configured?"""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, ClassVar, Self
 
@@ -129,6 +130,7 @@ class MultinomialBatchRequest(ShareAssumptions, BatchRequest):
     """Many rows of counts, each scored under the same assumptions."""
 
     columns: ClassVar[tuple[str, ...]] = ("counts", "expected")
+    count_lists: ClassVar[Mapping[str, int]] = {"counts": 2}
 
     counts: RaggedCells
     """A list for each row, up to 6,000,000 counts in all. Lengths may differ, unless all rows share their weights."""
@@ -152,7 +154,7 @@ class MultinomialBatchRequest(ShareAssumptions, BatchRequest):
         return self
 
     def seconds(self) -> float:
-        return 2e-4 + (1.5e-6 if isinstance(self.expected, Ragged) else 1.5e-7) * len(self.counts.cells)
+        return 2e-4 + (1.5e-6 if isinstance(self.expected, Ragged) else 2e-7) * len(self.counts.cells)
 
 
 @dataclass
