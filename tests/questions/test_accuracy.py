@@ -109,6 +109,47 @@ def test_bias_probability(ask, rng):
         assert answer["evidence"]["log_bayes_factor"] == log_factor(log(factor))
 
 
+def rows_and_oracles(rng, prior, rate):
+    """Rows for a batch's own loops: hard ones, and ones of every size whose rate is near this one."""
+    rows = [hard.counts(rng)]
+    for most in (100, 1e4, 1e15):
+        trials = round(hard.log_uniform(rng, 1, most))
+        successes = trials * rate + 3 * rng.gauss() * math.sqrt(trials * rate * (1 - rate) + 1)
+        rows.append({"successes": min(max(round(successes), 0), trials), "trials": trials})
+    columns = {field: [row[field] for row in rows] for field in ("successes", "trials")}
+    return columns | {"prior": prior}, [Oracle(prior, **row) for row in rows]
+
+
+@seeded(10)
+def test_quantiles_by_series(ask, rng):
+    prior = {"type": "beta", "alpha": hard.shape(rng), "beta": hard.shape(rng)}
+    request, oracles = rows_and_oracles(rng, prior, hard.rate(rng))
+    level = rng.choice([0.95, rng.random(), 1 - hard.log_uniform(rng, 1e-15, 0.1)])
+    answer = ask("/posterior/batch", request | {"level": level})
+    for row, oracle in enumerate(oracles):
+        assert_quantile(oracle, answer["lower"][row], (1 - level) / 2)
+        assert_quantile(oracle, answer["median"][row], 0.5)
+        _, within, above = oracle.split(*around(answer["upper"][row]))
+        assert float(above / oracle.marginal) <= (1 - level) / 2 <= float((above + within) / oracle.marginal)
+
+
+@pytest.mark.parametrize("family", ["beta", "logistic", "logit_normal"])
+@seeded(4)
+def test_bias_of_rows(ask, rng, family):
+    limit = hard.rate(rng)
+    scale = rng.choice([1, hard.log_uniform(rng, 0.05, 20)])
+    shapes = {"alpha": hard.shape(rng), "beta": hard.shape(rng)}
+    prior = {"type": family} | (shapes if family == "beta" else {"center": limit, "scale": scale})
+    request, oracles = rows_and_oracles(rng, prior, limit)
+    fair = {"lower": rng.choice([0, limit * rng.random(), limit * 0.999]), "upper": limit}
+    answer = ask("/bias-probability/batch", request | {"fair_interval": fair})
+    for row, oracle in enumerate(oracles):
+        below, within, above = oracle.split(**fair)
+        assert answer["probability_biased"][row] == relative((below + above) / oracle.marginal)
+        assert answer["log_probability_fair"][row] == relative(log_share(within, below + above))
+        assert answer["log_probability_biased"][row] == relative(log_share(below + above, within))
+
+
 @seeded(30)
 def test_model_comparison(ask, rng):
     data = hard.counts(rng)

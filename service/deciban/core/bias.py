@@ -12,8 +12,10 @@ from deciban.core.numerics.rate import Rate, rate_of
 from deciban.core.numerics.special import from_log_odds
 from deciban.core.numerics.wide import Wide
 from deciban.core.priors.algebra import log_masses, update_into
+from deciban.core.priors.bell_odds import bell_log_odds
 from deciban.core.priors.beta_odds import beta_log_odds
-from deciban.core.priors.component import Prior, is_whole_beta, read
+from deciban.core.priors.component import LOWER, UPPER, Prior, read
+from deciban.core.priors.curve import has_bell
 from deciban.core.priors.rows import first_occurrences
 
 UNDECIDED, BIASED, FAIR, WITHHELD = range(4)
@@ -53,7 +55,17 @@ def _log_odds(prior: Prior, lower: Rate, upper: Rate) -> tuple[Wide, float]:
 
 @inlined
 def _is_simple(prior: Prior, prior_log_odds: Wide) -> bool:
-    return len(prior) == 1 and is_whole_beta(read(prior, 0)) and abs(prior_log_odds.high) < _MODEST_LOG_ODDS
+    is_whole = prior[0, LOWER] == 0 and prior[0, UPPER] == 1
+    return len(prior) == 1 and is_whole and abs(prior_log_odds.high) < _MODEST_LOG_ODDS
+
+
+@entry
+def _simple_log_odds(prior: Prior, successes: Column, trials: Column, lower: Rate, upper: Rate) -> Column:
+    """NaN for a row that needs more care."""
+    part = read(prior, 0)
+    if has_bell(part.curve):
+        return bell_log_odds(part.curve, successes, trials, lower, upper)
+    return beta_log_odds(part, successes, trials, lower, upper)
 
 
 @inlined
@@ -70,11 +82,12 @@ def assess(prior: Prior, posterior: Prior, lower: float, upper: float, stated_lo
     before = _log_odds(prior, start, end)[0]
     after, below_to_above = _log_odds(posterior, start, end)
     if _is_simple(prior, before):  # As in a batch, to the last bit.
-        no_counts = np.zeros(1)
-        quick = beta_log_odds(read(posterior, 0), no_counts, no_counts, start, end)[0]
-        has_data = read(posterior, 0).curve.alpha != read(prior, 0).curve.alpha
-        has_data |= read(posterior, 0).curve.beta != read(prior, 0).curve.beta
-        after = wide.of(quick) if has_data and not math.isnan(quick) else after
+        old, new, counts = read(prior, 0).curve, read(posterior, 0).curve, np.empty(2)
+        successes, failures = wide.subtract(new.alpha, old.alpha).high, wide.subtract(new.beta, old.beta).high
+        counts[0], counts[1] = successes, successes + failures
+        if counts[1] > 0 and counts[1] - successes == failures:  # Discounted counts may not add exactly.
+            quick = _simple_log_odds(prior, counts[:1], counts[1:], start, end)[0]
+            after = after if math.isnan(quick) else wide.of(quick)
     log_odds, log_factor = _weigh(after, before, stated_log_odds)
     prior_log_odds = before.high if math.isnan(stated_log_odds) else stated_log_odds
     return Assessment(prior_log_odds, log_odds, log_factor, below_to_above)
@@ -110,7 +123,7 @@ def assess_rows(
     before, posterior = _log_odds(prior, start, end)[0], np.empty(prior.shape)
     is_simple = _is_simple(prior, before)
     # A simple row takes no longer than finding its repeat would.
-    log_odds = beta_log_odds(read(prior, 0), successes, trials, start, end) if is_simple else np.empty(rows)
+    log_odds = _simple_log_odds(prior, successes, trials, start, end) if is_simple else np.empty(rows)
     firsts = first_occurrences(successes, trials[: 0 if is_simple else rows])
     log_factors, verdicts = np.empty(rows), np.empty(rows)
     for row in range(rows):

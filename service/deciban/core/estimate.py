@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from deciban.core.jit import Column, entry, kernel
+from deciban.core import quantile_series
+from deciban.core.jit import Column, entry, inlined, kernel
 from deciban.core.priors import build
 from deciban.core.priors.algebra import update_into
-from deciban.core.priors.component import LOG_WEIGHT, Prior
-from deciban.core.priors.moments import moments
+from deciban.core.priors.component import LOG_WEIGHT, Prior, is_one_beta, read
+from deciban.core.priors.curve import Curve, tilted
+from deciban.core.priors.moments import beta_moments, moments
 from deciban.core.priors.quantile import Target, equal_tailed, main_outline, quantile_at, target_of
 from deciban.core.priors.rows import first_occurrences
 
@@ -42,31 +44,51 @@ def _targets(level: float) -> tuple[Target, Target, Target]:
     return target_of(tail, rest), target_of(0.5, 0.5), target_of(rest, tail)
 
 
+@inlined
+def _ordered(mean: float, median: float, sd: float, lower: float, upper: float) -> Estimate:
+    """Rounding must not put the quantiles of a narrow posterior out of order."""
+    upper = max(lower, upper)
+    return Estimate(mean, min(max(median, lower), upper), sd, lower, upper)
+
+
 @entry
-def _estimate(posterior: Prior, low: Target, middle: Target, high: Target) -> Estimate:
-    mean, _, sd = moments(posterior)
-    top = main_outline(posterior)
-    lower = quantile_at(posterior, top, low)
-    upper = max(lower, quantile_at(posterior, top, high))
-    return Estimate(mean, min(max(quantile_at(posterior, top, middle), lower), upper), sd, lower, upper)
+def _by_search(posterior: Prior, low: Target, middle: Target, high: Target) -> Estimate:
+    (mean, _, sd), top = moments(posterior), main_outline(posterior)
+    lower, upper = quantile_at(posterior, top, low), quantile_at(posterior, top, high)
+    return _ordered(mean, quantile_at(posterior, top, middle), sd, lower, upper)
+
+
+@inlined
+def _by_series(curve: Curve, terms: Column) -> Estimate:
+    mean, sd = beta_moments(curve)
+    lower, median, upper = quantile_series.quantiles(curve.alpha.high, curve.beta.high, terms)
+    return _ordered(mean.high, min(median, 1.0), sd, min(lower, 1.0), min(upper, 1.0))
 
 
 @entry
 def estimate(posterior: Prior, level: float) -> Estimate:
-    return _estimate(posterior, *_targets(level))
+    curve, score = read(posterior, 0).curve, quantile_series.normal_score((1 - level) / 2)
+    if is_one_beta(posterior) and quantile_series.is_accurate(curve.alpha.high, curve.beta.high, score):
+        return _by_series(curve, quantile_series.terms_at(score))
+    return _by_search(posterior, *_targets(level))
 
 
 @entry
 def estimate_rows(prior: Prior, successes: Column, trials: Column, level: float) -> EstimateColumns:
     columns, posterior = np.empty((5, len(trials))), np.empty(prior.shape)
     targets, firsts = _targets(level), first_occurrences(successes, trials)
+    score = quantile_series.normal_score((1 - level) / 2)
+    terms, is_beta, before = quantile_series.terms_at(score), is_one_beta(prior), read(prior, 0).curve
     for row in range(len(trials)):
         first, found = firsts[row], Estimate(math.nan, math.nan, math.nan, math.nan, math.nan)
-        is_new = first == row and trials[row] >= 0
-        if is_new and update_into(posterior, prior, successes[row], trials[row]).high > -math.inf:
-            found = _estimate(posterior, *targets)
-        for column, value in enumerate(found):
-            columns[column, row] = value if first == row else columns[column, first]
+        count, size = successes[row], trials[row]
+        curve = tilted(before, count, size - count)
+        if is_beta and size >= 0 and quantile_series.is_accurate(curve.alpha.high, curve.beta.high, score):
+            first, found = row, _by_series(curve, terms)
+        elif first == row and size >= 0 and update_into(posterior, prior, count, size).high > -math.inf:
+            found = _by_search(posterior, *targets)
+        for column in range(len(found)):
+            columns[column, row] = found[column] if first == row else columns[column, first]
     return EstimateColumns(columns[0], columns[1], columns[2], columns[3], columns[4])
 
 

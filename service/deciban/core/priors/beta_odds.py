@@ -5,6 +5,7 @@ gives NaN for a row that needs more care.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,6 +25,14 @@ _TERMS_A_ROUND = 6
 _ROW, _PROBLEM, _CONVERGENT, _WORK_LINES = 0, 1, 6, 12
 # And these are the lines of a tail.
 _LOG_HEIGHT, _SLOPE, _AREA_OVER_HEIGHT, _TAIL_LINES = range(4)
+
+
+class OuterShare(NamedTuple):
+    """The tail from a rate away from the peak."""
+
+    log_height: float  # In units of the whole area.
+    slope: float
+    area_over_height: float
 
 
 @inlined
@@ -91,11 +100,11 @@ def _run_fractions(work: Column, count: int, tail: Column) -> None:
 def _fill_tail(
     tail: Column, prior: Curve, successes: Column, trials: Column, areas: Table, rate: Rate, work: Column
 ) -> None:
-    """The tail away from the peak. Its height is in units of the whole area."""
+    """An `OuterShare` for each row."""
     rows = min(len(trials), BLOCK)
     if rate.value == 0 or rate.complement == 0:
         for row in range(rows):
-            _store(tail, _LOG_HEIGHT, row, (-math.inf, rate.complement - rate.value, 1.0))
+            _store(tail, _LOG_HEIGHT, row, share_at_end(rate))
         return
     for row in range(rows):
         curve = tilted(prior, successes[row], trials[row] - successes[row])
@@ -112,14 +121,26 @@ def _fill_tail(
 
 
 @inlined
-def _log_odds(lower: Column, upper: Column, row: int) -> float:
+def _tail(tail: Column, row: int) -> OuterShare:
+    return OuterShare(
+        _cell(tail, _LOG_HEIGHT, row), _cell(tail, _SLOPE, row), _cell(tail, _AREA_OVER_HEIGHT, row)
+    )
+
+
+@inlined
+def share_at_end(rate: Rate) -> OuterShare:
+    """Nothing lies beyond a rate of 0 or 1."""
+    return OuterShare(-math.inf, rate.complement - rate.value, 1.0)
+
+
+@inlined
+def log_odds_outside(lower: OuterShare, upper: OuterShare) -> float:
     """The two tails make up the outside if they face away from each other. If not, their difference is the inside."""
-    is_apart = (_cell(lower, _SLOPE, row) >= 0) != (_cell(upper, _SLOPE, row) >= 0)
-    first, second = _cell(lower, _AREA_OVER_HEIGHT, row), _cell(upper, _AREA_OVER_HEIGHT, row)
-    first_height, second_height = _cell(lower, _LOG_HEIGHT, row), _cell(upper, _LOG_HEIGHT, row)
-    larger, smaller = (first, second) if first_height > second_height else (second, first)
-    smaller *= elementary.exp(-abs(first_height - second_height)).value
-    log_share = max(first_height, second_height) + elementary.log(
+    is_apart = (lower.slope >= 0) != (upper.slope >= 0)
+    first, second = lower.area_over_height, upper.area_over_height
+    larger, smaller = (first, second) if lower.log_height > upper.log_height else (second, first)
+    smaller *= elementary.exp(-abs(lower.log_height - upper.log_height)).value
+    log_share = max(lower.log_height, upper.log_height) + elementary.log(
         larger + smaller if is_apart else larger - smaller
     )
     share = elementary.exp(log_share).value
@@ -143,5 +164,5 @@ def beta_log_odds(part: Component, successes: Column, trials: Column, lower: Rat
         _fill_tail(lower_tail, part.curve, block_successes, block_trials, areas, lower, work)
         _fill_tail(upper_tail, part.curve, block_successes, block_trials, areas, upper, work)
         for row in range(len(block_odds)):
-            block_odds[row] = _log_odds(lower_tail, upper_tail, row)
+            block_odds[row] = log_odds_outside(_tail(lower_tail, row), _tail(upper_tail, row))
     return log_odds

@@ -73,6 +73,11 @@ def is_whole_beta(component: Component) -> bool:
 
 
 @inlined
+def is_one_beta(prior: Prior) -> bool:
+    return len(prior) == 1 and is_whole_beta(read(prior, 0))
+
+
+@inlined
 def log_scale(component: Component) -> Wide:
     """The log factor that turns an area under the curve into a probability under the whole prior."""
     if component.log_weight.high == -math.inf:

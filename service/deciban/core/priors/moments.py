@@ -5,14 +5,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from deciban.core.jit import Column, entry, kernel
+from deciban.core.jit import Column, entry, inlined, kernel
 from deciban.core.numerics import elementary, wide
 from deciban.core.numerics.rate import rate_of
 from deciban.core.numerics.wide import Wide
 from deciban.core.priors import quadrature
 from deciban.core.priors.algebra import heaviest_row, log_total_weight
-from deciban.core.priors.component import Component, Prior, is_whole_beta, log_area, log_weight_of, read
-from deciban.core.priors.curve import POINT, tilted
+from deciban.core.priors.component import (
+    Component,
+    Prior,
+    is_one_beta,
+    is_whole_beta,
+    log_area,
+    log_weight_of,
+    read,
+)
+from deciban.core.priors.curve import POINT, Curve, tilted
 
 # A curve that ends within this many logits is followed by its nodes even when weighted by the squared rate.
 _SHORT_FLANK = 4.0
@@ -65,15 +73,19 @@ def _curve_moments(part: Component) -> tuple[Wide, float]:
     return mean if is_low else wide.subtract(wide.of(1.0), mean), smaller * spread
 
 
+@inlined
+def beta_moments(curve: Curve) -> tuple[Wide, float]:
+    """The mean and sd of a whole Beta."""
+    alpha, beta = curve.alpha, curve.beta
+    total = wide.add(alpha, beta)
+    return wide.divide(alpha, total), math.sqrt(alpha.high * beta.high / (total.high + 1)) / total.high
+
+
 @kernel
 def _component_moments(part: Component) -> tuple[Wide, float]:
     if part.curve.family == POINT:
         return wide.of(part.lower), 0.0
-    if not is_whole_beta(part):
-        return _curve_moments(part)
-    alpha, beta = part.curve.alpha, part.curve.beta
-    total = wide.add(alpha, beta)
-    return wide.divide(alpha, total), math.sqrt(alpha.high * beta.high / (total.high + 1)) / total.high
+    return beta_moments(part.curve) if is_whole_beta(part) else _curve_moments(part)
 
 
 @kernel
@@ -116,7 +128,7 @@ def moments(prior: Prior) -> Moments:
 def effective_sample_size(prior: Prior) -> float:
     """mean × (1 − mean) / variance − 1: the total shape of the matching Beta. Infinite for a point."""
     first = read(prior, 0)
-    if len(prior) == 1 and is_whole_beta(first):
+    if is_one_beta(prior):
         return first.curve.alpha.high + first.curve.beta.high
     mean, complement, sd = moments(prior)
     return max((mean / sd) * (complement / sd) - 1, 0.0) if sd > 0 else math.inf

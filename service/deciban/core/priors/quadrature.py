@@ -19,15 +19,15 @@ from deciban.core.priors import bell, powers
 from deciban.core.priors.curve import Curve, derivatives, has_bell, log_height, peak_logit, score_at
 from deciban.core.priors.powers import Pivot
 
-_ORDER = 24
-_NODES, _WEIGHTS = map(np.ascontiguousarray, np.polynomial.legendre.leggauss(_ORDER))
+ORDER = 24
+NODES, WEIGHTS = map(np.ascontiguousarray, np.polynomial.legendre.leggauss(ORDER))
 _MAX_PANELS = 100
 # A log-concave curve has under e^-depth of its mass beyond the point where it has fallen by that depth.
-_NEGLIGIBLE_DEPTH = 32.0
+NEGLIGIBLE_DEPTH = 32.0
 # One panel can follow a curve down a whole flank. It aims a little past that, and may overshoot this far.
 _AIMED_DEPTH, _PANEL_FALL = 35.0, 46.0
 # The logistic function has poles π off the real axis, which bounds a panel near them.
-_PANEL_NEAR_POLE = 5.0
+PANEL_NEAR_POLE = 5.0
 
 
 class Anchored(NamedTuple):
@@ -78,17 +78,28 @@ def rise(anchor: Anchored, offset: float) -> float:
 @inlined
 def _room(place: float, direction: float, half_range: float) -> float:
     """The widest panel, given that the curve bends within `half_range` of 0. Leaving that range is the safer way."""
-    return _PANEL_NEAR_POLE + (3.0 if place * direction > 0 else 0.5) * max(abs(place) - half_range, 0.0)
+    return PANEL_NEAR_POLE + (3.0 if place * direction > 0 else 0.5) * max(abs(place) - half_range, 0.0)
+
+
+@inlined
+def reach_of_fall(slope: float, curvature: float, fall: float) -> float:
+    """How far downhill a parabola has fallen by that much."""
+    return 2 * fall / (abs(slope) + math.sqrt(slope * slope + 2 * fall * curvature))
+
+
+@inlined
+def deepest_end(depth: float) -> float:
+    """For a panel that starts at this depth. Deeper panels matter less, and may fall further."""
+    return _PANEL_FALL + 4 * max(depth, 0.0)
 
 
 @kernel
 def _march(anchor: Anchored, reach: float, edges: Column, count: int) -> int:
     """Append the panels from the anchor towards the offset `reach`, as pairs. Returns the new length."""
-    curve, slope, start, depth = anchor.curve, abs(anchor.slope), 0.0, 0.0
+    curve, start, depth = anchor.curve, 0.0, 0.0
     data_range = math.log(1 + curve.alpha.high + curve.beta.high)
-    width = 2 * _AIMED_DEPTH / (slope + math.sqrt(slope * slope + 2 * _AIMED_DEPTH * anchor.curvature))
-    may_stretch = True
-    while start != reach and depth < _NEGLIGIBLE_DEPTH:
+    width, may_stretch = reach_of_fall(anchor.slope, anchor.curvature, _AIMED_DEPTH), True
+    while start != reach and depth < NEGLIGIBLE_DEPTH:
         if count == len(edges):
             raise AccuracyError("The quadrature ran out of panels.")
         logit = anchor.logit.high + start
@@ -100,9 +111,9 @@ def _march(anchor: Anchored, reach: float, edges: Column, count: int) -> int:
         stop = reach if width == abs(reach - start) else start + math.copysign(width, reach)
         next_depth = -rise(anchor, stop)
         shortfall = (_AIMED_DEPTH - depth) / (next_depth - depth)
-        if next_depth > _PANEL_FALL + 4 * max(depth, 0.0):  # Deeper panels matter less, and may fall further.
+        if next_depth > deepest_end(depth):
             width, may_stretch = width * min(max(shortfall**0.3, 0.5), 0.9), False
-        elif may_stretch and next_depth < _NEGLIGIBLE_DEPTH and width < widest and shortfall > 1:
+        elif may_stretch and next_depth < NEGLIGIBLE_DEPTH and width < widest and shortfall > 1:
             width, may_stretch = width * shortfall, False
         else:
             edges[count], edges[count + 1] = start, stop
@@ -117,11 +128,11 @@ def nodes_from(anchor: Anchored, lower: Rate, upper: Rate) -> Nodes:
     edges, count = np.empty(2 * _MAX_PANELS), 0
     for end in (lower, upper):
         count = _march(anchor, wide.difference(logit_of(end), anchor.logit), edges, count)
-    offsets, masses = np.empty(count // 2 * _ORDER), np.empty(count // 2 * _ORDER)
+    offsets, masses = np.empty(count // 2 * ORDER), np.empty(count // 2 * ORDER)
     for panel in range(count // 2):
         start, half_width = edges[2 * panel], 0.5 * (edges[2 * panel + 1] - edges[2 * panel])
-        for node in range(_ORDER):
-            offsets[np.uint64(panel * _ORDER + node)] = start + half_width * (1 + _NODES[node])
+        for node in range(ORDER):
+            offsets[np.uint64(panel * ORDER + node)] = start + half_width * (1 + NODES[node])
     # This is `rise` in three short loops, whose turns the CPU overlaps far better than those of one long loop.
     for index in range(len(offsets)):
         masses[index] = anchor.slope * offsets[index] - _data_fall(anchor, offsets[index])
@@ -130,9 +141,9 @@ def nodes_from(anchor: Anchored, lower: Rate, upper: Rate) -> Nodes:
             masses[index] -= _bell_fall(anchor, offsets[index])
     for panel in range(count // 2):
         half_width = 0.5 * abs(edges[2 * panel + 1] - edges[2 * panel])
-        for node in range(_ORDER):
-            place = np.uint64(panel * _ORDER + node)
-            masses[place] = half_width * _WEIGHTS[node] * elementary.exp(masses[place]).value
+        for node in range(ORDER):
+            place = np.uint64(panel * ORDER + node)
+            masses[place] = half_width * WEIGHTS[node] * elementary.exp(masses[place]).value
     return Nodes(anchor.rate, offsets, masses)
 
 
@@ -151,9 +162,10 @@ def nodes(curve: Curve, lower: Rate, upper: Rate) -> Nodes:
 
 
 @inlined
-def _total(masses: Column) -> float:
+def total_of(masses: Column, count: int) -> float:
+    """Of the first so many, a multiple of 4."""
     first = second = third = fourth = 0.0  # Separate sums need not wait for each other.
-    for index in range(0, len(masses), 4):
+    for index in range(0, count, 4):
         first, second = first + masses[index], second + masses[index + 1]
         third, fourth = third + masses[index + 2], fourth + masses[index + 3]
     return (first + second) + (third + fourth)
@@ -163,7 +175,8 @@ def _total(masses: Column) -> float:
 def outer_area(curve: Curve, start: Rate, rate: Rate, end: Rate) -> tuple[bool, float]:
     """Whether the curve falls from `rate` towards `start`, and its area on the falling side over its height."""
     anchor = anchored(curve, rate)
-    return anchor.slope >= 0, _total(nodes_from(anchor, rate, start if anchor.slope >= 0 else end).masses)
+    masses = nodes_from(anchor, rate, start if anchor.slope >= 0 else end).masses
+    return anchor.slope >= 0, total_of(masses, len(masses))
 
 
 @entry
@@ -171,13 +184,13 @@ def log_area(curve: Curve, lower: Rate, upper: Rate) -> Wide:
     if not is_below(lower, upper):
         return wide.LOG_ZERO
     found = nodes(curve, lower, upper)
-    return wide.plus(log_height(curve, found.anchor), math.log(_total(found.masses)))
+    return wide.plus(log_height(curve, found.anchor), math.log(total_of(found.masses, len(found.masses))))
 
 
 @kernel
 def mean_and_sd(values: Column, masses: Column) -> tuple[float, float]:
     """The moments of a function given at the nodes."""
-    total, mean, variance = _total(masses), 0.0, 0.0
+    total, mean, variance = total_of(masses, len(masses)), 0.0, 0.0
     for index in range(len(values)):
         mean += masses[index] * values[index]
     mean /= total
