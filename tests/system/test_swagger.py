@@ -208,6 +208,16 @@ def test_pasted_cells_get_an_answer_and_a_picture(page, tmp_path):
     assert page.find("[data-param-name=level] input").get_property("value") == "0.5"
 
 
+def test_a_batch_shows_its_rows_and_what_it_could_not_answer(page):
+    page.open("posterior_table")
+    page.paste('label,successes,trials\n"<b>a, ""b""</b>",8,10\nc,x,10\n')
+    page.execute()
+    page.find(".result .rows")
+    assert page.texts(".result .rows th")[:4] == ["label", "successes", "trials", "mean"]
+    assert page.texts(".result .rows td")[:4] == ['<b>a, "b"</b>', "8", "10", "0.75"]
+    assert page.texts(".result .warning")[-1].startswith("Row 3, where 'successes' is 'x'")
+
+
 def test_a_chosen_workbook_gets_a_report_under_its_own_name(page, tmp_path):
     book, content = openpyxl.Workbook(), io.BytesIO()
     for row in WARDS:

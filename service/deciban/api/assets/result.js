@@ -14,6 +14,10 @@ const SAVES = [
   { label: "Save the picture (PNG)", format: "png" },
   { label: "Save the picture (SVG)", format: "svg" },
 ];
+const ROWS_SHOWN = 20;
+const ERRORS_SHOWN = 5;
+/** Showing a table's rows asks the question again, so a longer table is only saved. */
+const MOST_ROWS_FETCHED = 50_000;
 
 /** Everything that the user can edit in an operation. */
 const inputsOf = (system, path) => [
@@ -74,6 +78,41 @@ function Picture({ system, load }) {
   return url ? h("img", { src: url, alt: "The picture" }) : h("p", { className: "note drawing" }, "Drawing…");
 }
 
+/** The first rows of the service's own CSV, which quotes every text and no number. */
+function firstRows(csv) {
+  const rows = [[]];
+  for (const [, text, number, end] of csv.matchAll(/(?:"((?:[^"]|"")*)"|([^,\n]*))([,\n])/g)) {
+    rows.at(-1).push(text?.replaceAll('""', '"') ?? rounded(number));
+    if (end === "\n" && rows.push([]) > ROWS_SHOWN + 1) break;
+  }
+  return rows.slice(0, -1);
+}
+
+/** Four figures, but a probability that is nearly 1 never reads as 1. */
+function rounded(cell) {
+  const value = Number(cell);
+  if (Number.isNaN(value) || Number.isInteger(value)) return cell;
+  return value > 0.9999 && value < 1 ? ">0.9999" : String(Number(value.toPrecision(4)));
+}
+
+/** A batch has no picture, and its JSON has no labels. */
+function Rows({ system, load, count }) {
+  const { createElement: h, useEffect, useState } = system.React;
+  const [[names, ...rows], setRows] = useState([]);
+  // If it fails, the button that saves the table will say why.
+  useEffect(() => void load().then(async (blob) => setRows(firstRows(await blob.text())), () => {}), []);
+  if (!names) return null;
+  const places = [...names.keys()].filter((place) => names[place] !== "warnings" && rows.some((row) => row[place]));
+  const line = (tag, cells) => h("tr", null, ...places.map((place) => h(tag, null, cells[place])));
+  const headings = names.map((name) => name.replaceAll("_", " "));
+  return h(
+    "div",
+    { className: "rows" },
+    h("table", null, h("thead", null, line("th", headings)), h("tbody", null, ...rows.map((row) => line("td", row)))),
+    count > rows.length && h("p", { className: "note" }, `These are the first ${rows.length} rows. Save the table for all.`),
+  );
+}
+
 function SaveButton({ system, label, name, load }) {
   const { createElement: h, useState } = system.React;
   const [{ isBusy, failure }, setState] = useState({});
@@ -121,15 +160,18 @@ function answerParts(system, path, request, response) {
 
   const answer = JSON.parse(response.get("text"));
   const isBatch = "rows" in answer;
+  const cautions = [...answer.warnings, ...(answer.errors ?? []).slice(0, ERRORS_SHOWN)];
+  const showsRows = isBatch && isTable(path) && answer.rows <= MOST_ROWS_FETCHED;
   return [
     h("p", { className: "summary" }, withCode(h, answer.summary)),
-    ...answer.warnings.map(({ detail }) => h("p", { className: "warning" }, withCode(h, detail))),
+    ...cautions.map(({ detail }) => h("p", { className: "warning" }, withCode(h, detail))),
     row(
       ...(isBatch ? [] : SAVES.map(({ label, format }) => button(label, format))),
       isTable(path) && button("Save the table (CSV)", "csv"),
       button("Save the answer (JSON)", "json", own),
     ),
     !isBatch && h(Picture, { system, load: () => fetchAs(request, path, "svg") }),
+    showsRows && h(Rows, { system, load: () => fetchAs(request, path, "csv"), count: answer.rows }),
   ];
 }
 

@@ -20,7 +20,7 @@ ROWS_SEARCHED = 100
 """The header is among this many first rows."""
 
 # Markdown, and the shells of databases, draw lines in a table. One dash alone may be a test's outcome.
-_RULE = re.compile(r"```\w*|[-+=: ]*(---|===)[-+=: ]*")
+_RULE = re.compile(r"```\w*|(?=.*(---|===))[-+=: ]+")
 
 type Row = list[str]
 
