@@ -37,17 +37,37 @@ def hard_table(seed, fewest, experiments=30):
 @pytest.mark.parametrize(
     ("shapes", "fewest", "settings"),
     [
-        ((1.0, 1.0), 15, (0.5, 0.95, 1.0, 0.0)),
-        ((1.0, 1.0), 15, (0.03, 0.8, 0.98, 0.6)),
-        ((0.5, 0.5), 30, (1.0, 0.99, 1.1, 0.2)),
-        ((2.0, 3.0), 15, (0.2, 0.95, 0.8, 0.97)),
+        ((1.0, 1.0), 20, (0.5, 0.95, 1.0, 0.0)),
+        ((1.0, 1.0), 20, (0.03, 0.8, 0.98, 0.6)),
+        ((0.5, 0.5), 40, (1.0, 0.99, 1.1, 0.2)),
+        ((2.0, 3.0), 20, (0.2, 0.95, 0.8, 0.97)),
         ((1.0, 1.0), 4, (0.5, 0.95, 1.0, 0.0)),
     ],
 )
 def test_every_figure_is_the_hierarchys(shapes, fewest, settings):
     prior, arms = build.beta(*shapes), hard_table(fewest + int(100 * settings[0]), fewest)
+    left = len(TableAnalysis(prior, arms, *settings).left.controls)
+    assert left <= 6 if fewest >= 20 else 5 <= left <= 25
+    assert_agree(prior, arms, settings)
+
+
+@pytest.mark.parametrize(
+    ("shapes", "scale", "successes", "trials"),
+    [
+        ((1.0, 1.0), 0.5, [183_681, 67, 826, 293], [585_605, 197, 2658, 961]),  # One arm dwarfs the rest.
+        ((1.0, 1.0), 0.03, [20, 34], [846_239, 149_824]),  # The difference is far beyond the scale.
+        ((2.0, 30.0), 1.0, [1670, 64], [598_062_293, 22_475_113]),  # The prior is far from the counts.
+    ],
+)
+def test_awkward_experiments_keep_the_promise(shapes, scale, successes, trials):
+    arms = Arms(
+        np.array(successes, float), np.array(trials, float), np.array([0, len(trials)]), np.array([0])
+    )
+    assert_agree(build.beta(*shapes), arms, (scale, 0.95, 1.0, 0.0))
+
+
+def assert_agree(prior, arms, settings):
     table = TableAnalysis(prior, arms, *settings)
-    assert len(table.left.controls) <= 3 if fewest >= 15 else 5 <= len(table.left.controls) <= 25
     found, exact = table.finish(), analyse(prior, *arms, *settings)
     larger_rate = arms.each(np.maximum.reduceat(exact.mean, arms.starts[:-1]))
     for name, expected in dataclasses.asdict(exact).items():

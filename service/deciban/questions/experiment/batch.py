@@ -111,10 +111,9 @@ def _check_work(request: ExperimentBatchRequest, costly: Arms) -> None:
     """`costly` holds the experiments that need the hierarchy's full integral."""
     if request.series_seconds() + request.full_seconds(costly.successes, costly.trials) > MOST_SECONDS:
         detail = (
-            f"{len(costly.controls):,} experiments need the full integral, which is too many for one "
-            "batch. The quick one "
-            "needs 15 successes and 15 failures in every arm, a Beta prior, a `logit_sd_scale` up to 1 and a "
-            "`level` up to 0.95. Split the table."
+            f"{len(costly.controls):,} experiments need the full integral, which is too many for one batch. The "
+            "quick one needs 20 successes and 20 failures in every arm, a Beta prior, a `logit_sd_scale` up to 1 "
+            "and a `level` up to 0.95. Split the table."
         )
         raise RefusalError("too_much_work", detail, "/experiment")
 

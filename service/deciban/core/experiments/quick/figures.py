@@ -21,6 +21,7 @@ from deciban.core.numerics.special import from_log_odds
 _LIGHT_END = 3e-6  # The most weight that the next slice at either end may have, by extrapolation.
 # The trapezoid rule has resolved the spread if the log weight bends by less than this from slice to slice.
 _SHARPEST_BEND = 1.4
+_SMOOTH_APART, _LARGEST_STEPS = 10.0, 1e-5
 
 
 class Settings(NamedTuple):
@@ -52,6 +53,17 @@ def _is_resolved(nodes: Nodes, log_total: float) -> bool:
 
 
 @kernel
+def _has_steps(cumulants: Table, weights: Column) -> bool:
+    """Whether a slice's nodes lie too far apart, for their widths, to stand for a smooth distribution."""
+    error = 0.0
+    for first in range(0, len(weights), NODES):
+        middle = first + NODES // 2
+        apart = (cumulants[middle + 1, 0] - cumulants[middle - 1, 0]) ** 2 / cumulants[middle, 1]
+        error += weights[middle] * (apart / (apart + _SMOOTH_APART)) ** NODES
+    return not error < _LARGEST_STEPS
+
+
+@kernel
 def _parts(nodes: Nodes, weights: Column, row: int, control: int, variable: int, room: _Room) -> Table:
     """The mixture of one arm's variable, less the control's unless that is −1."""
     arms, first = len(nodes.cumulants) // (len(weights) * VARIABLES), 0 if control < 0 else NODES
@@ -66,9 +78,10 @@ def _parts(nodes: Nodes, weights: Column, row: int, control: int, variable: int,
                 room.cumulants[node - first, order] += nodes.cumulants[other, order] * (
                     1 if order % 2 else -1
                 )
-    if (
-        variable == RATE
-    ):  # A difference of rates changes its scale with the typical logit, so its nodes stay apart.
+    # A difference of rates changes its scale with the typical logit, so its nodes stay apart.
+    if variable == RATE:
+        if _has_steps(room.cumulants, weights[first:]):
+            return room.parts[:0]
         return mixture.expand(room.cumulants, weights[first:], room.parts)
     count = mixture.merge(room.cumulants, weights[first:], NODES, room.weights)
     return mixture.expand(room.cumulants, room.weights[:count], room.parts)

@@ -16,6 +16,19 @@ _TOLERANCE = 3e-6
 _MOST_POINTS = 2000
 _BELOW, _DENSITY = range(2)
 
+# Row n holds the Gauss rule of n points for a normal curve.
+_MOST_TYPICALS = 20
+_ROOTS, _WEIGHTS = np.zeros((2, _MOST_TYPICALS + 1, _MOST_TYPICALS))
+for _count in range(1, _MOST_TYPICALS + 1):
+    _ROOTS[_count, :_count], _WEIGHTS[_count, :_count] = np.polynomial.hermite_e.hermegauss(_count)
+_WEIGHTS /= math.sqrt(math.tau)
+
+
+@kernel
+def _narrowing(arms: Table) -> float:
+    """How many times smaller the variance of the extreme arm is than that of one."""
+    return 0.5 + 0.75 * math.log(len(arms))
+
 
 @kernel
 def _add_node(
@@ -34,9 +47,8 @@ def _add_node(
         ends[0, row] = curve.mode.shift + arm.offset_at(curve, -_REACH)
         ends[1, row] = curve.mode.shift + arm.offset_at(curve, _REACH)
         least_sd = min(least_sd, curve.mode.sd)
-    # The extreme of many arms is narrower than any of them.
     step = least_sd * min(math.pi * math.sqrt(1 / (3 + math.log(max(weight, 1e-5) / _TOLERANCE))), 1.4)
-    step /= math.sqrt(0.5 + 0.75 * math.log(len(arms)))
+    step /= math.sqrt(_narrowing(arms))
     shift, last, lowest_ends, highest_starts = ends[0].min(), ends[1].max(), ends[1].min(), ends[0, leader]
     loss = 0.0
     for _ in range(_MOST_POINTS):
@@ -69,27 +81,29 @@ def rank(arms: Table, nodes: Nodes, weights: Column, leader: int, chances: Table
     likeliest highest."""
     table, loss = nodes.table, 0.0
     for first in range(NODES, len(table), NODES):
-        weight = mean = variance = 0.0
+        weight = mean = variance = third = fourth = 0.0
         for node in range(first, first + NODES):
             weight, mean = weight + weights[node], mean + weights[node] * table[node, TYPICAL]
         if weight < 0.3 * _TOLERANCE:
             continue
         for node in range(first, first + NODES):
-            variance += weights[node] * (table[node, TYPICAL] - mean / weight) ** 2 / weight
+            gap = table[node, TYPICAL] - mean / weight
+            term = weights[node] * gap * gap / weight
+            variance, third, fourth = variance + term, third + term * gap, fourth + term * gap * gap
+        skew, kurtosis = third / variance**1.5 / 6, (fourth / variance**2 - 3) / 24
         # The ranks change with the typical logit only as far as the arms follow it at different rates.
         spread, least, most = table[first, SPREAD], math.inf, 0.0
         for row in range(len(arms)):
             own = nodes.cumulants[((first + NODES // 2) * len(arms) + row) * VARIABLES + LOGIT, 1]
             least, most = min(least, own), max(most, own)
         change = variance / spread**4 * ((most - least) ** 2 / (most + least) + 0.3 * most * most)
-        if 0.15 * change * weight < _TOLERANCE:
-            loss += _add_node(arms, mean / weight, spread, weight, leader, chances)
-        elif 0.06 * change * change * weight < _TOLERANCE:
-            for side in (-1, 1):
-                loss += _add_node(
-                    arms, mean / weight + side * math.sqrt(variance), spread, weight / 2, leader, chances
-                )
-        else:
-            for node in range(first, first + NODES):
-                loss += _add_node(arms, table[node, TYPICAL], spread, weights[node], leader, chances)
+        gain = math.log1p(2.5 / (change * _narrowing(arms)))  # By each further point, in logs of the error.
+        count = int(min(max(math.log(0.4 * weight / _TOLERANCE) / gain, 0.0) + 1, _MOST_TYPICALS))
+        for point in range(count):
+            root = _ROOTS[count, point]
+            if count > 2:  # Cornish and Fisher's expansion.
+                root += skew * (root**2 - 1) + root * (kurtosis * (root**2 - 3) - skew**2 * (2 * root**2 - 5))
+            typical, share = mean / weight + math.sqrt(variance) * root, weight * _WEIGHTS[count, point]
+            if share > 0.03 * _TOLERANCE:
+                loss += _add_node(arms, typical, spread, share, leader, chances)
     return loss

@@ -15,10 +15,11 @@ from deciban.core.priors.component import ALPHA_SHAPE, BETA_SHAPE, FAMILY, LOWER
 from deciban.core.priors.curve import BETA
 
 # Where the series were measured against the hierarchy. A higher level reaches further into their tails.
-_FEWEST_BY_LEVEL = {0.95: 15, 0.99: 30}
+_FEWEST_BY_LEVEL = {0.95: 20, 0.99: 40}
 _FEWEST_FOR_FITTING = 3
 _LARGEST_SCALE = 1.0
 _MOST_TRIALS = 1e9
+_FAR_DEPTH = 8.0  # Of the prior, in logs below its peak.
 
 
 def beta_shapes(prior: Prior) -> Shapes | None:
@@ -31,9 +32,20 @@ def beta_shapes(prior: Prior) -> Shapes | None:
 def suit_series(prior: Prior, arms: Arms, scale: float, level: float) -> Flags:
     """For each experiment, as far as can be told beforehand."""
     fewest = next((count for highest, count in _FEWEST_BY_LEVEL.items() if level <= highest), None)
-    if fewest is None or scale > _LARGEST_SCALE or beta_shapes(prior) is None:
+    if fewest is None or scale > _LARGEST_SCALE or (shapes := beta_shapes(prior)) is None:
         return np.zeros(len(arms.controls), bool)
-    return _have_counts(arms, fewest)
+    return _have_counts(arms, fewest) & ~_are_pulled(arms, shapes, scale)
+
+
+def _are_pulled(arms: Arms, prior: Shapes, scale: float) -> Flags:
+    """A steep prior whose peak is far from the counts makes a second peak at a wide spread."""
+    rates, size = (arms.successes + 0.5) / (arms.trials + 1), prior.alpha + prior.beta
+    depths = prior.alpha * np.log(prior.alpha / size / rates) + prior.beta * np.log(
+        prior.beta / size / (1 - rates)
+    )
+    return np.asarray(
+        arms.tally((depths > _FAR_DEPTH) & (scale * np.abs(prior.alpha - size * rates) > 1)) > 0
+    )
 
 
 def _have_counts(arms: Arms, fewest: int) -> Flags:
