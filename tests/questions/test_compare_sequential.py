@@ -91,6 +91,21 @@ def test_a_canary_with_no_errors_decides_nothing(ask):
 def test_a_verdict_stands_but_warns_when_the_effect_turns(ask, later):
     answer = ask(PATH, daily((100, 1000, 200, 1000), later))
     assert (answer["verdict"], answer["decided_at"], codes(answer)) == ("above", 0, ["evidence_fell_back"])
+    assert "may stop" not in answer["summary"]
+
+
+def test_running_totals_sent_as_new_data_are_noticed(ask):
+    totals = daily(*[(100 * day, 2000 * day, 108 * day, 2000 * day) for day in range(1, 12)])
+    answer = ask(PATH, totals)
+    assert codes(answer) == ["may_be_cumulative"]
+    assert answer["summary"].startswith("If each look holds only new data")
+    assert codes(ask(PATH, totals | {"counting": "cumulative"})) == []
+
+
+def test_odds_are_put_as_rates_where_the_two_differ(ask):
+    answer = ask(PATH, daily((9000, 10_000, 9500, 10_000)))
+    lower, upper = (100 * 9 * ratio / (1 + 9 * ratio) for ratio in answer["odds_ratio_interval"].values())
+    assert f"a's 90.0% into {lower:.1f}% to {upper:.1f}%" in answer["summary"]
 
 
 @pytest.mark.parametrize(

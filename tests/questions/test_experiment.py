@@ -33,7 +33,7 @@ def test_four_arms_match_exact_draws(ask):
     assert [control[name] for name in ("ratio", "difference", "probability_above_limit", "verdict")] == [
         None
     ] * 4
-    assert answer["summary"].startswith("No arm is clearly ahead: 'arm 1' is 61.9% likely")
+    assert answer["summary"].startswith("No arm is clearly the best: 'arm 1' is 61.9% likely")
     assert "/compare/sequential" in answer["summary"]
 
 
@@ -87,6 +87,25 @@ def test_an_empty_arm_is_never_the_leader(ask):
     answer = ask(PATH, {"arms": arms((50, 100), (50, 100), (50, 100), (0, 0)), "threshold": 0.6})
     assert "arm 3" not in answer["summary"]
     assert (codes(answer), answer["arms"][3]["verdict"]) == (["empty_arm"], "undecided")
+
+
+@pytest.mark.parametrize("counts", [((500, 10_000), (0, 0)), ((0, 0), (5, 100), (9, 100))])
+def test_no_lift_is_claimed_without_trials_to_compare(ask, counts):
+    summary = ask(PATH, {"arms": arms(*counts), "threshold": 0.95})["summary"]
+    assert summary.startswith("No arm can be compared")
+    assert "%" not in summary
+
+
+def test_two_winners_are_named_though_neither_is_the_best(ask):
+    summary = ask(PATH, {"arms": arms((400, 10_000), (600, 10_000), (605, 10_000))})["summary"]
+    assert "'arm 1' and 'arm 2' are each at least 95% likely to be higher" in summary
+
+
+def test_a_guardrail_on_several_arms_leads_with_each_side(ask):
+    listed = arms((5120, 100_210), (5151, 99_790), (4500, 100_000))
+    assert ask(PATH, {"arms": listed, "ratio_limit": 0.95, "threshold": 0.9})["summary"].startswith(
+        "At a threshold of 90%, the rate of 'arm 1' is over 95% of the control's, and the rate of 'arm 2' is under"
+    )
 
 
 @pytest.mark.parametrize(

@@ -31,6 +31,7 @@ def test_mingled_rows_give_each_experiments_own_answer(ask):
     batch = ask(PATH, table(*rows, **options))
     assert (batch["experiments"], batch["verdict"]) == (2, ["above", None, None, "undecided", "undecided"])
     assert "split_mismatch" in codes(batch)
+    assert "broken in 1 experiment" in batch["summary"]
     for name in (7, "x"):
         places = [place for place, row in enumerate(rows) if row[0] == name]
         arms = [

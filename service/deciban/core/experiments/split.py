@@ -1,4 +1,4 @@
-"""Whether the split of the trials between two arms changed from look to look."""
+"""Signs of trouble in how the trials fall between two arms and among the looks."""
 
 import math
 
@@ -9,6 +9,7 @@ from deciban.core.jit import Table, entry, kernel
 
 # A G statistic that chance alone reaches about once in 20 million tests, since each look brings two.
 _CHANGED = 30.0
+_FEWEST_TO_GROW = 4
 
 
 @kernel
@@ -26,6 +27,15 @@ def _g_statistic(a_part: float, b_part: float, a_all: float, b_all: float) -> fl
 def one_sided(looks: Table) -> NDArray[np.intp]:
     """The looks in which just one arm has trials."""
     return np.flatnonzero((looks[:, 0] + looks[:, 1] == 0) != (looks[:, 2] + looks[:, 3] == 0))
+
+
+@entry
+def only_grow(looks: Table) -> bool:
+    """Whether several looks read as running totals: no count falls, and the trials rise and at least double."""
+    for look in range(1, len(looks)):
+        if (looks[look] < looks[look - 1]).any() or looks[look].sum() == looks[look - 1].sum():
+            return False
+    return bool(len(looks) >= _FEWEST_TO_GROW and looks[-1].sum() >= 2 * looks[0].sum())
 
 
 @entry

@@ -6,7 +6,6 @@ from deciban.core.experiments.plan import Design, outlook
 from deciban.core.experiments.sample_size import Truth, monitored_trials
 from deciban.errors import RefusalError
 from deciban.questions.common import wording
-from deciban.questions.compare.wording import change
 from deciban.questions.compare_plan.schema import ComparePlanAnswer, ComparePlanRequest
 from deciban.schemas.answers import Caveat
 from deciban.schemas.common import MAX_TRIALS
@@ -82,17 +81,28 @@ def size(answer: ComparePlanAnswer, per_arm: int) -> str:
     return f"{per_arm:,} trials an arm" if answer.share_b == 0.5 else f"{2 * per_arm:,} trials in all"
 
 
-def goal(answer: ComparePlanAnswer) -> str:
-    """Such as 'finding a rate 10% higher than 5%'."""
-    baseline = wording.stated_rate(answer.baseline)
+def _goal(answer: ComparePlanAnswer) -> str:
+    """Such as 'finding a change from 5% to 5.5%'."""
+    a_rate, b_rate = map(wording.stated_rate, (answer.baseline, answer.baseline * answer.ratio))
     if answer.odds_ratio_limit == 1:
-        lift = change(answer.ratio, abs(answer.ratio - 1))
-        return f"finding a rate {lift} {'as' if lift.endswith('high') else 'than'} {baseline}"
+        return f"finding a change from {a_rate} to {b_rate}"
     side = "above" if answer.odds_ratio > answer.odds_ratio_limit else "below"
     return (
         f"showing that b's odds are {side} {wording.stated_percent(answer.odds_ratio_limit)} of a's, "
-        f"if a's rate is {baseline} and b's {wording.rate(answer.baseline * answer.ratio)},"
+        f"if a's rate is {a_rate} and b's {b_rate},"
     )
+
+
+def _advice(answer: ComparePlanAnswer) -> str:
+    """Unless the monitor already expects about the planned effect."""
+    planned, expected = (
+        math.log((ratio or answer.odds_ratio_limit) / answer.odds_ratio_limit)
+        for ratio in (answer.odds_ratio, answer.expected_odds_ratio)
+    )
+    if 0.5 < expected / planned < 2:
+        return ""
+    digits = 3 + max(-math.ceil(math.log10(abs(planned))), 0)
+    return f"; with an `expected_odds_ratio` of {answer.odds_ratio:.{digits}g} the monitor would need fewer trials"
 
 
 def _summary(answer: ComparePlanAnswer) -> str:
@@ -105,9 +115,10 @@ def _summary(answer: ComparePlanAnswer) -> str:
         else "that allows for looking as often as you like"
     )
     rough = ", and rough for counts this small" if answer.warnings else ""
+    level = wording.stated_percent(answer.significance_level)
     return wording.sentences(
-        f"plan {planned}: the chance of {goal(answer)} is then {wording.stated_percent(answer.power)}, "
+        f"plan {planned}: the chance of {_goal(answer)} is then {wording.stated_percent(answer.power)}, "
         "using /compare/sequential",
         f"{usual}, while the classical test needs {size(answer, answer.fixed_trials_per_arm)} but allows only one look",
-        f"these are large-sample figures at the {wording.stated_percent(answer.significance_level)} level{rough}",
+        f"these are large-sample figures at the {level} level{rough}{_advice(answer)}",
     )

@@ -17,20 +17,26 @@ from deciban.questions.compare_sequential.schema import (
     OddsRatioInterval,
     Totals,
 )
+from deciban.questions.sequential.schema import Counting
 from deciban.schemas.answers import Caveat
 
 _LARGEST_EFFECT = 690.0  # Beyond it an odds ratio may overflow.
 
 _CAUTIONS = {
-    "evidence_fell_back": "the latest look no longer shows this, so the effect may have changed",
+    "evidence_fell_back": "the verdict keeps its guarantee, but check whether the effect has changed",
+    "may_be_cumulative": "the looks seem to be running totals, and if so `counting` must be `cumulative`",
     "split_changed": "the split changed, so this holds only if each success was counted in its own trial's look",
     "empty_arm": "looks in which one arm had no new trials were not used",
 }
 _NO_DATA = Caveat("no_data", "There are no trials, so there is no evidence.")
+_MAY_BE_CUMULATIVE = Caveat(
+    "may_be_cumulative",
+    "Every count grows from each look to the next, as running totals do. If that is what they are, set `counting` "
+    "to `cumulative`: as it is, their trials count many times over.",
+)
 _EVIDENCE_FELL_BACK = Caveat(
     "evidence_fell_back",
-    "The last look alone would not give this verdict. The verdict keeps its guarantee, but check whether the "
-    "effect has changed.",
+    "The counts up to the last look would not give this verdict, which was reached at an earlier one.",
 )
 
 
@@ -43,7 +49,7 @@ def answer(request: MonitorRequest) -> MonitorAnswer:
     decided_at = next((index for index, look in enumerate(looks) if look.log_e_value >= needed), None)
     found = MonitorAnswer(
         summary="",
-        warnings=_about_split(counts),
+        warnings=_about_looks(counts, request.counting),
         verdict="undecided"
         if decided_at is None
         else "above"
@@ -71,15 +77,17 @@ def answer(request: MonitorRequest) -> MonitorAnswer:
 
 def _looks(counts: Table, course: Course, limit: float) -> list[MonitorLook]:
     looks, highest = [], 0.0
-    totals = counts.cumsum(0).astype(np.int64).tolist()
-    for (b, b_failures, a, a_failures), log, best, lower, upper in zip(
-        totals, *map(np.ndarray.tolist, course), strict=True
+    a = a_trials = b = b_trials = 0
+    for (b_successes, b_failures, a_successes, a_failures), log, best, lower, upper in zip(
+        counts.astype(np.int64).tolist(), *map(np.ndarray.tolist, course), strict=True
     ):
         highest = log if log > highest else highest
+        a, a_trials = a + a_successes, a_trials + a_successes + a_failures
+        b, b_trials = b + b_successes, b_trials + b_successes + b_failures
         looks.append(
             MonitorLook(
-                Totals(a, a + a_failures),
-                Totals(b, b + b_failures),
+                Totals(a, a_trials),
+                Totals(b, b_trials),
                 log,
                 math.exp(-highest),
                 limit * math.exp(best) if best < _LARGEST_EFFECT else None,
@@ -91,10 +99,10 @@ def _looks(counts: Table, course: Course, limit: float) -> list[MonitorLook]:
     return looks
 
 
-def _about_split(counts: Table) -> list[Caveat]:
-    if not counts.any():
+def _about_looks(counts: Table, counting: Counting) -> list[Caveat]:
+    if not np.count_nonzero(counts):
         return [_NO_DATA]
-    warnings = []
+    warnings = [_MAY_BE_CUMULATIVE] if counting == "incremental" and split.only_grow(counts) else []
     if (changed_at := split.changed_at(counts)) >= 0:
         detail = (
             f"The split between the arms changed, most clearly at look {changed_at + 1:,}. The verdict holds only "

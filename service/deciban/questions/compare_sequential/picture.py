@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 
 from deciban.plots import lift, looks
 from deciban.plots.canvas import stacked
+from deciban.questions.common import wording
 from deciban.questions.compare_sequential import phrases
 from deciban.questions.compare_sequential.schema import MonitorAnswer, MonitorRequest
 
@@ -18,7 +19,9 @@ def draw(figure: Figure, request: MonitorRequest, answer: MonitorAnswer) -> str:
     upper = np.array([look.odds_ratio_interval.upper for look in answer.looks], float)
     upper[np.isnan(upper)] = math.inf
     best = np.array([look.odds_ratio for look in answer.looks], float)
-    up = lift.axis(top, "y", [*looks.settled(lower, upper), limit], "b's odds against a's")
+    # An interval with no end must not look narrow.
+    unbounded = [limit / 10] * (not lower[-1]) + [limit * 10] * math.isinf(upper[-1])
+    up = lift.axis(top, "y", [*looks.settled(lower, upper), *unbounded, limit], "b's odds against a's")
     looks.intervals(top, up(lower), up(upper), phrases.interval_name(answer), up(best), "Best fit")
     looks.reference(top, float(up(limit)), lift.limit_name(limit))
 
@@ -29,4 +32,7 @@ def draw(figure: Figure, request: MonitorRequest, answer: MonitorAnswer) -> str:
         looks.finish(axes, len(logs), answer.decided_at, "Decided")
     if answer.decided_at is None:
         return f"No verdict yet at look {len(logs):,}"
-    return f"You may stop: {phrases.claim(answer.verdict, limit)} (look {answer.decided_at + 1:,})"
+    if phrases.has_warning(answer, "evidence_fell_back"):
+        return wording.sentences(phrases.decision(answer)).removesuffix(".")
+    title = f"{phrases.permission(answer)} (look {answer.decided_at + 1:,})"
+    return wording.sentences(title).removesuffix(".")

@@ -105,10 +105,11 @@ class MonitorRequest(MonitorAssumptions, Request):
         return self
 
     def seconds(self) -> float:
-        # While an arm has had no successes or no failures, the integral reaches as far as the prior does.
-        first = self.looks[0]
-        is_open = any(arm.successes in (0, arm.trials) for arm in (first.a, first.b))
-        return 5e-5 + len(self.looks) * (1e-4 if is_open else 2e-5)
+        # The integral reaches further while an arm has had no successes or no failures, or if the arms are far apart.
+        b, b_failures, a, a_failures = self.new_counts.sum(0).tolist()
+        odds_ratio = (b + 1) * (a_failures + 1) / (a + 1) / (b_failures + 1) / self.odds_ratio_limit
+        is_open = 0 in self.new_counts[0].tolist()
+        return 5e-5 + len(self.looks) * (2e-4 if not 0.4 < odds_ratio < 2.5 else 8e-5 if is_open else 1.2e-5)
 
 
 @dataclass

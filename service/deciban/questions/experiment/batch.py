@@ -53,9 +53,9 @@ def answer_batch(request: ExperimentBatchRequest) -> ExperimentBatchAnswer:
         discoveries = guarded_discoveries(wrong, p_values, request.false_discovery_rate)
 
     warnings = []
-    if broken := np.count_nonzero(~is_trusted):
+    if broken := int(np.count_nonzero(~is_trusted)):
         detail = (
-            f"The trials do not fit the weights in {wording.plural(int(broken), 'experiment')}, which therefore give "
+            f"The trials do not fit the weights in {wording.plural(broken, 'experiment')}, which therefore give "
             "no verdicts or discoveries and teach nothing. See `split_anytime_p_value`."
         )
         warnings.append(Caveat("split_mismatch", detail))
@@ -74,6 +74,8 @@ def answer_batch(request: ExperimentBatchRequest) -> ExperimentBatchAnswer:
         is_discovery = discoveries.is_discovery.astype(object)
         is_discovery[arms.controls] = None
     assumptions = _assumptions(request, len(split), scale, learned, discoveries.count if discoveries else 0)
+    if broken:
+        assumptions = f"{assumptions[:-1]}; the split is broken in {wording.plural(broken, 'experiment')}."
     return ExperimentBatchAnswer(
         **heading(groups.rows, groups.errors, assumptions, warnings),
         mean=own(found.mean),

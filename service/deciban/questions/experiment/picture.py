@@ -19,7 +19,11 @@ def draw(figure: Figure, request: ExperimentRequest, answer: ExperimentAnswer) -
     arms = sorted(answer.arms, key=lambda arm: -arm.mean)
     control = [arm.label for arm in arms].index(answer.control)
     highest = np.array([arm.probability_highest for arm in arms])
-    labels = [f"{arm.label} (control)" if arm.label == answer.control else arm.label for arm in arms]
+    labels = [
+        arm.label
+        + (" (no trials)" if not arm.trials else " (control)" if arm.label == answer.control else "")
+        for arm in arms
+    ]
     forest = Forest(labels, [arm.mean for arm in arms])
     figure.set_figheight(forest.inches + 1.1)
     left, right = figure.subplots(1, 2, width_ratios=[_LIFT_SHARE, 1 - _LIFT_SHARE])
@@ -27,7 +31,7 @@ def draw(figure: Figure, request: ExperimentRequest, answer: ExperimentAnswer) -
     ratios = np.array(
         [
             (arm.ratio.median, arm.ratio.equal_tailed_interval.lower, arm.ratio.equal_tailed_interval.upper)
-            if arm.ratio
+            if arm.ratio and arm.trials and arms[control].trials
             else (math.nan,) * 3
             for arm in arms
         ]

@@ -63,7 +63,8 @@ class ExperimentRequest(ExperimentAssumptions, Request):
         for index, arm in enumerate(self.arms):
             if labels.index(arm.label) < index:
                 raise field_error(
-                    f"arms/{index}/label", "An earlier arm has this label. Give each arm its own."
+                    f"arms/{index}/label",
+                    "An earlier arm has this label. Give each its own, or add their counts up.",
                 )
             if (arm.weight is None) != (self.arms[0].weight is None):
                 raise field_error(f"arms/{index}/weight", "Give every arm a `weight`, or none.")
