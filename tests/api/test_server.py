@@ -227,6 +227,12 @@ def test_memory_stays_within_its_limit_and_is_given_back():
         problem = server.client.post("/work", json=ENDLESS | {"hold_mebibytes": 768}).json()
         assert (problem["status"], "more memory" in problem["detail"]) == (413, True)
 
+        # A process that has grown still delivers its answer. It is replaced once that crowds another job out.
+        grown = HEAVY | {"keep_mebibytes": 400, "sleep": 1.1, "answer_bytes": 20 * MEBIBYTE}
+        requests = [grown, HEAVY, HEAVY | {"hold_mebibytes": 400, "sleep": 0.3}]
+        first, second, third = (server.client.post("/work", json=each).json()["process"] for each in requests)
+        assert first == second != third
+
         # These fit only one at a time.
         large = HEAVY | {"hold_mebibytes": 400, "sleep": 3}
         responses = list(threads.map(lambda _: server.client.post("/work", json=large), range(2)))

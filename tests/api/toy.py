@@ -47,6 +47,7 @@ class Work(Request):
     estimate: float = 0
     sleep: float = 0
     hold_mebibytes: int = 0
+    keep_mebibytes: int = 0
     padding: str = ""
     answer_bytes: int = 0
     fault: Literal["refuse", "crash"] | None = None
@@ -69,7 +70,11 @@ class Done:
     padding: str
 
 
+KEPT = []
+
+
 def answer(request):
+    KEPT.append(b"x" * (request.keep_mebibytes << 20))
     held = b"x" * (request.hold_mebibytes << 20)
     if request.sleep:
         time.sleep(request.sleep)

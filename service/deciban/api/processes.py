@@ -12,6 +12,7 @@ import time
 from collections.abc import Callable
 
 import loky  # type: ignore[import-untyped]
+import numpy as np
 import psutil
 
 from deciban.api import job as child
@@ -23,10 +24,14 @@ from deciban.problems import ProblemError
 WATCH_SECONDS = 0.01
 RESTART_SECONDS = 2
 """A job that nobody waits for may run this long, since a new process would cost as much."""
-BLOATED_BYTES = 400 * MEBIBYTE
+BLOATED_BYTES = 640 * MEBIBYTE
 """A process that is left this large by its job is stopped, which gives the memory back."""
-_RECYCLED_BYTES = 300 * MEBIBYTE
-"""loky may replace a process that has grown by this much."""
+_LEAN_BYTES = 400 * MEBIBYTE
+"""A job that runs out of memory in a process that began larger than this gets another try, in a new one."""
+_ENVIRONMENT = {
+    "OPENBLAS_NUM_THREADS": "1",  # The service scales by processes, which BLAS's threads would only hinder.
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e18",  # loky would end a process that has grown, while its answer is being sent.
+}
 
 logger = logging.getLogger(__name__)
 
@@ -64,6 +69,7 @@ class ComputeProcess:
         self.busy.acquire()
         self._answer, self._started = answer, time.monotonic()
         self._next_check = self._started + WATCH_SECONDS
+        self._began_lean = resident_bytes(self.process) <= _LEAN_BYTES
         try:
             try:
                 self._wake()
@@ -76,13 +82,13 @@ class ComputeProcess:
             logger.error("A compute process was lost on %s: %s", job.path, error)
             raise ProblemError(503, "compute_lost", "The computation was interrupted. Try again.") from None
         finally:
-            if (size := resident_bytes(self.process)) > BLOATED_BYTES:
+            if resident_bytes(self.process) > BLOATED_BYTES:
                 self.stop()
-            self._same_until = time.monotonic() + self._idle_seconds / 2 if size < _RECYCLED_BYTES else 0
+            self._same_until = time.monotonic() + self._idle_seconds / 2
             self.busy.release()
 
     def _wake(self) -> None:
-        """See that there is a process, and know which: loky replaces one that was idle or has grown."""
+        """See that there is a process, and know which: loky replaces one that was idle."""
         if self._started < self._same_until and resident_bytes(self.process):
             return
         if self._executor is None:
@@ -95,8 +101,7 @@ class ComputeProcess:
                 timeout=self._idle_seconds,
                 initializer=child.begin,
                 initargs=(self._their_link, self._settings, os.getpid()),
-                # The service scales by processes, which BLAS's threads would only hinder.
-                env={"OPENBLAS_NUM_THREADS": "1"},
+                env=_ENVIRONMENT,
             )
         self.process = psutil.Process(self._watch(self._executor.submit(os.getpid).result, WATCH_SECONDS))
 
@@ -113,19 +118,26 @@ class ComputeProcess:
         answered: child.Answered = self._watch(outcome.result, WATCH_SECONDS)
         chunks.clear()
         body.close()
-        unread = answered.size
         try:
-            if unread > SMALL_ANSWER_BYTES:
+            if answered.size > SMALL_ANSWER_BYTES:
                 self._buffers.check_room()
         except ProblemError:
             answer.close()
             raise
         finally:
             # Even an answer that nobody wants is read, which leaves the process fit for the next job.
-            while unread:
-                answer.add(received := self._watch(self._link.recv, min(unread, MEBIBYTE)))
-                unread -= len(received)
+            self._receive(answered.size, answer)
         return answered.media_type
+
+    def _receive(self, size: int, answer: Parcel) -> None:
+        """NumPy asks for huge pages, which spares a large answer most of its page faults."""
+        content = np.empty(size, np.uint8).data
+        for start in range(0, size, MEBIBYTE):
+            place = 0 if answer.is_closed else start  # An unwanted answer takes up no memory.
+            chunk = unread = content[place : place + min(MEBIBYTE, size - start)]
+            while unread:
+                unread = unread[self._watch(self._link.recv_into, unread) :]
+            answer.add(chunk)
 
     def _watch[Argument, Result](self, step: Callable[[Argument], Result], argument: Argument) -> Result:
         """Repeat a step that times out, and meanwhile stop the process if it must not go on."""
@@ -137,7 +149,11 @@ class ComputeProcess:
                     raise error
             with contextlib.suppress(TimeoutError):
                 return step(argument)
-            if step in (self._link.send, self._link.recv) and self.process and not self.process.is_running():
+            if (
+                step in (self._link.send, self._link.recv_into)
+                and self.process
+                and not self.process.is_running()
+            ):
                 raise psutil.NoSuchProcess(self.process.pid)
 
     def _reason_to_stop(self, now: float) -> Exception | None:
@@ -152,7 +168,8 @@ class ComputeProcess:
         if idle := [each for each in sizes if not each.busy.locked()]:
             idle[0].kill()
         elif sizes and max(sizes, key=sizes.__getitem__) is self:
-            if len(sizes) > 1 or self._buffers.held_bytes > 2 * self._settings.max_body_bytes:
+            is_alone = len(sizes) == 1 and self._buffers.held_bytes <= 2 * self._settings.max_body_bytes
+            if not (is_alone and self._began_lean):
                 return CrowdedError()
             return too_large("The request needs more memory than the service may use.")
         return None
