@@ -11,7 +11,7 @@ from deciban.operations import OPERATIONS
 from deciban.problems import ProblemError
 
 FLAT = b'{"successes": [0, 8.0,null\t,\r\n9007199254740993], "level": 0.9, "trials" :[ 10,20, 30,1]}'
-NESTED = b'{"counts": [[1, 20], [3.0,null] ,[ 0,7 ]], "expected": [1, 2]}'
+NESTED = b'{"counts": [[1, 20], [3.0,null] ,[ 0,7 ]], "expected": [[1, 2], [1, 1], [null, 3]]}'
 PIECES = [
     *(bytes([byte]) for byte in b'[],.019 "-e{}:\x0b\x00'),
     b"null",

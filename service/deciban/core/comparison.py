@@ -13,9 +13,9 @@ from deciban.core.numerics.special import from_log_odds, log_choose
 from deciban.core.numerics.wide import Wide
 from deciban.core.priors import build
 from deciban.core.priors.algebra import update
-from deciban.core.priors.component import Prior, log_scale, read
+from deciban.core.priors.component import Prior, is_whole_beta, log_scale, read
 from deciban.core.priors.moments import moments
-from deciban.core.priors.rows import BLOCK, fill_log_areas
+from deciban.core.priors.rows import BLOCK, LogGammas, fill_log_areas, tabulate_log_gammas
 
 # A `WideColumn` for each hypothesis.
 type WideColumns = np.ndarray[tuple[int, int, int], np.dtype[np.float64]]
@@ -56,19 +56,34 @@ class _Scores(NamedTuple):
     log_odds: WideColumns  # Against all the others.
 
 
+class _Tabulated(NamedTuple):
+    """The log Γ terms of the last Beta, which is mostly the only one."""
+
+    component: int
+    table: LogGammas
+    empty: LogGammas
+
+
 def contest(priors: Sequence[Prior], weights: Sequence[float]) -> Contest:
     return Contest(build.mixture(priors, weights), np.array([*accumulate(map(len, priors), initial=0.0)]))
 
 
+@inlined
+def _untabulated() -> _Tabulated:
+    empty = np.empty((3, 0, 2))
+    return _Tabulated(0, empty, empty)
+
+
 @entry
-def _score(prior: Prior, bounds: Column, successes: Column, trials: Column) -> _Scores:
+def _score(prior: Prior, bounds: Column, tabulated: _Tabulated, successes: Column, trials: Column) -> _Scores:
     count, rows = len(bounds) - 1, len(trials)
     weights, odds, spare = np.empty((count, 2, rows)), np.empty((count, 2, rows)), np.empty((2, rows))
     for index in range(count):
         own, first = weights[index], int(bounds[index])
         for component in range(first, int(bounds[index + 1])):
             part = read(prior, component)
-            fill_log_areas(spare, part, successes, trials)
+            table = tabulated.table if component == tabulated.component else tabulated.empty
+            fill_log_areas(spare, part, table, successes, trials)
             for row in range(rows):
                 weight = wide.add(log_scale(part), wide.get(spare, row))
                 wide.put(own, row, weight if component == first else wide.log_add(weight, wide.get(own, row)))
@@ -102,7 +117,7 @@ def compare(prior: Prior, bounds: Column, successes: float, trials: float) -> Co
     count, (posterior, log_marginal) = len(bounds) - 1, update(prior, successes, trials)
     counts = np.empty((2, 2))  # A row before the data, and one after.
     counts[0, 0], counts[0, 1], counts[1, 0], counts[1, 1] = 0.0, successes, 0.0, trials
-    weights, odds = _score(prior, bounds, counts[0], counts[1])
+    weights, odds = _score(prior, bounds, _untabulated(), counts[0], counts[1])
     standings, factors, orders = np.empty((count, 6)), np.empty((count, count)), log_choose(successes, trials)
     for index in range(count):
         gain, after = _change(weights, index), from_log_odds(_cell(odds, index, 1).high)
@@ -124,12 +139,17 @@ def compare(prior: Prior, bounds: Column, successes: float, trials: float) -> Co
 @entry
 def compare_rows(prior: Prior, bounds: Column, successes: Column, trials: Column) -> ComparisonColumns:
     count, no_data = len(bounds) - 1, np.zeros(1)
-    before = _score(prior, bounds, no_data, no_data).log_odds
+    last_beta = 0
+    for component in range(len(prior)):
+        last_beta = component if is_whole_beta(read(prior, component)) else last_beta
+    table = tabulate_log_gammas(read(prior, last_beta), trials)
+    tabulated = _Tabulated(last_beta, table, np.empty((3, 0, 2)))
+    before = _score(prior, bounds, tabulated, no_data, no_data).log_odds
     probabilities, factors = np.empty((count, len(trials))), np.empty((count, len(trials)))
     for start in range(0, len(trials), BLOCK):
         stop = start + BLOCK
         block = trials[start:stop]
-        after = _score(prior, bounds, successes[start:stop], block).log_odds
+        after = _score(prior, bounds, tabulated, successes[start:stop], block).log_odds
         for index in range(count):
             odds, prior_odds = after[index], _cell(before, index, 0)
             block_probabilities, block_factors = probabilities[index, start:stop], factors[index, start:stop]

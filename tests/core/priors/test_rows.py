@@ -69,6 +69,24 @@ def test_comparison(rng):
     assert_same(comparison.compare_rows(*contest, successes, trials).log_factors, singles)
 
 
+@pytest.mark.parametrize("shapes", [(1, 1), (1e-6, 0.3), (3e7, 0.1)])
+def test_tabulated_terms(shapes):
+    """All blocks but one take their log Γ terms from a table. A short batch has none."""
+    rng, prior = np.random.default_rng(0), build.beta(*shapes)
+    trials = rng.integers(0, 200, 4 * BLOCK).astype(float)
+    successes = np.floor(trials * rng.random(len(trials)))
+    trials[[5, 600]] = math.nan, 10**9
+    contest = comparison.contest([prior, build.point(0.5)], [1, 1])
+    for score in (
+        lambda part: (
+            bias.assess_rows(prior, successes[part], trials[part], 0.4, 0.6, math.nan, 0.9).log_factor
+        ),
+        lambda part: comparison.compare_rows(*contest, successes[part], trials[part]).log_factors[0],
+    ):
+        in_parts = [score(slice(start, start + 8)) for start in range(0, len(trials), 8)]
+        assert_same(score(slice(None)), np.concatenate(in_parts))
+
+
 @pytest.mark.parametrize("largest", [20, 10**14])
 def test_multinomial(largest):
     counts = np.random.default_rng(0).integers(0, largest, (3, 300)).astype(float)

@@ -16,7 +16,7 @@ from deciban.core.priors import fraction
 from deciban.core.priors.component import Component
 from deciban.core.priors.curve import Curve, log_powers, power_slope, tilted
 from deciban.core.priors.fraction import Convergent, Problem
-from deciban.core.priors.rows import BLOCK, fill_log_areas
+from deciban.core.priors.rows import BLOCK, fill_log_areas, tabulate_log_gammas
 from deciban.core.priors.tails import LARGEST_SHARE
 
 # Few enough that no convergent overflows between two rescalings.
@@ -153,6 +153,7 @@ def log_odds_outside(lower: OuterShare, upper: OuterShare) -> float:
 def beta_log_odds(part: Component, successes: Column, trials: Column, lower: Rate, upper: Rate) -> Column:
     log_odds, areas, work = np.empty(len(trials)), np.empty((2, BLOCK)), np.empty(_WORK_LINES * BLOCK)
     lower_tail, upper_tail = np.empty(_TAIL_LINES * BLOCK), np.empty(_TAIL_LINES * BLOCK)
+    table = tabulate_log_gammas(part, trials)
     for start in range(0, len(trials), BLOCK):
         stop = start + BLOCK
         block_successes, block_trials, block_odds = (
@@ -160,7 +161,7 @@ def beta_log_odds(part: Component, successes: Column, trials: Column, lower: Rat
             trials[start:stop],
             log_odds[start:stop],
         )
-        fill_log_areas(areas, part, block_successes, block_trials)
+        fill_log_areas(areas, part, table, block_successes, block_trials)
         _fill_tail(lower_tail, part.curve, block_successes, block_trials, areas, lower, work)
         _fill_tail(upper_tail, part.curve, block_successes, block_trials, areas, upper, work)
         for row in range(len(block_odds)):

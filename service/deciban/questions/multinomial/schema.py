@@ -130,7 +130,7 @@ class MultinomialBatchRequest(ShareAssumptions, BatchRequest):
     """Many rows of counts, each scored under the same assumptions."""
 
     columns: ClassVar[tuple[str, ...]] = ("counts", "expected")
-    count_lists: ClassVar[Mapping[str, int]] = {"counts": 2}
+    count_lists: ClassVar[Mapping[str, int]] = {"counts": 2, "expected": 2}
 
     counts: RaggedCells
     """A list for each row, up to 6,000,000 counts in all. Lengths may differ, unless all rows share their weights."""
