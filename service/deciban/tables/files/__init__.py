@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from deciban.tables.errors import bad_table
 from deciban.tables.files import columnar, text
-from deciban.tables.files.reading import MAX_UNPACKED_BYTES, Reading
+from deciban.tables.files.reading import Reading
 from deciban.tables.sending import Source, to_arrow, to_body
 from deciban.tables.sheet import Sheet
 lazy from deciban.tables.files import workbook
@@ -67,7 +67,7 @@ def _read_file(file: IO[bytes], reading: Reading) -> Iterator[Sheet]:
             if start.startswith((b"ARROW1\0", b"\xff\xff\xff\xff")):
                 parts = columnar.read_arrow(file, reading)
             elif start.startswith(b"\x1f\x8b"):
-                parts = text.read_text(_unpacked(file, reading), reading)
+                parts = text.read_text(cast(IO[bytes], gzip.GzipFile(fileobj=file, mode="rb")), reading)
             else:
                 parts = text.read_text(file, reading)
             for part in parts:
@@ -78,12 +78,3 @@ def _read_file(file: IO[bytes], reading: Reading) -> Iterator[Sheet]:
         raise bad_table(
             f"The file is damaged or cut short: {cause}. With curl, use `--data-binary @file`."
         ) from None
-
-
-def _unpacked(file: IO[bytes], reading: Reading) -> IO[bytes]:
-    unpacked = gzip.GzipFile(fileobj=file, mode="rb")
-    if reading.is_limited:
-        # Skipping through it takes a fraction of the time that reading its cells would.
-        reading.check_bytes(unpacked.seek(MAX_UNPACKED_BYTES + 1))
-        unpacked.seek(0)
-    return cast(IO[bytes], unpacked)
