@@ -8,6 +8,7 @@ from numpy.polynomial import legendre
 
 from deciban.core.experiments.posterior import END, MASSES, NODES, PEAK_POWER, START
 from deciban.core.jit import Table, inlined, kernel
+from deciban.core.jit.instructions import multiply_add
 from deciban.core.numerics.search import Probe, find_root
 
 # A row: a stretch's lowest and highest effect, the mass before it, and the mass up to a place in it from −1 to 1.
@@ -55,8 +56,8 @@ def tabulate(below: Table, share_below: float, above: Table, share_above: float)
 def _polynomial(table: Table, row: int, place: float) -> Point:
     value = slope = 0.0
     for power in range(NODES, -1, -1):
-        slope = slope * place + value
-        value = value * place + table[row, _POWERS + power]
+        slope = multiply_add(slope, place, value)
+        value = multiply_add(value, place, table[row, _POWERS + power])
     return Point(table[row, BEFORE] + value, slope)
 
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from deciban.core.experiments.hypergeometric import Cells, score
 from deciban.core.jit import Column, Table, inlined, kernel
+from deciban.core.jit.instructions import multiply_add
 
 PANEL_WIDTH = 2.0
 # Past this effect no accepted table's score changes, so the outermost panels are straight lines.
@@ -110,8 +111,8 @@ def slope_at(likelihood: Likelihood, effect: float) -> Slope:
     row, offset = _row(likelihood, place), effect - PANEL_WIDTH * place
     value = change = 0.0
     for power in range(_highest_power(offset), -1, -1):
-        change = change * offset + value
-        value = value * offset + likelihood.panels[row, power]
+        change = multiply_add(change, offset, value)
+        value = multiply_add(value, offset, likelihood.panels[row, power])
     return Slope(value, max(-change, 0.0))
 
 
@@ -128,8 +129,8 @@ def rise(likelihood: Likelihood, start: float, end: float) -> float:
         right = high - middle if place == last else 0.5 * PANEL_WIDTH
         value = quotient = 0.0
         for power in range(_highest_power(max(-left, right)), -1, -1):
-            value = value * left + likelihood.panels[row, power] * _INTEGRATING[power]
-            quotient = quotient * right + value
+            value = multiply_add(value, left, likelihood.panels[row, power] * _INTEGRATING[power])
+            quotient = multiply_add(quotient, right, value)
         total += (right - left) * quotient
     return total if end >= start else -total
 
@@ -142,8 +143,8 @@ def rises(likelihood: Likelihood, start: float, steps: Column, out: Column) -> N
     value = 0.0
     out[:] = 0.0
     for power in range(_highest_power(max(abs(left), abs(left + steps[-1]))), -1, -1):
-        value = value * left + likelihood.panels[row, power] * _INTEGRATING[power]
+        value = multiply_add(value, left, likelihood.panels[row, power] * _INTEGRATING[power])
         for index in range(len(steps)):
-            out[index] = out[index] * (left + steps[index]) + value
+            out[index] = multiply_add(out[index], left + steps[index], value)
     for index in range(len(steps)):
         out[index] *= steps[index]
