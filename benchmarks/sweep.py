@@ -25,6 +25,14 @@ def _looks(rng, number):
     return [dict(zip("ab", groups(rng, 2, 2000, 0.05), strict=True)) for _ in range(number)]
 
 
+def _monitored(looks):
+    return {"looks": looks, "counting": "incremental"}
+
+
+def _design(rng, looks):
+    return {"baseline": rng.uniform(0.01, 0.2), "ratio": 1.1, "looks": looks}
+
+
 def _arms(rng, number):
     return [arm | {"label": str(label)} for label, arm in enumerate(groups(rng, number, 5000, 0.05))]
 
@@ -62,7 +70,7 @@ WORK = {
     "pool": ("samples", 3, 1000, lambda rng, size: {"samples": groups(rng, size, 300, 0.2)}),
     "model_comparison": ("trials", 30, 10**12, counts),
     "plan": ("trials", 10, 10**4, lambda rng, size: counts(rng, size, 0.5)),
-    "sequential": ("looks", 10, 10**4, lambda rng, size: {"looks": groups(rng, size, 99, 0.5), "counting": "incremental"}),
+    "sequential": ("looks", 10, 10**4, lambda rng, size: _monitored(groups(rng, size, 100, 0.5))),
     "multinomial": ("categories", 6, 10**4, lambda rng, size: {"counts": [rng.randint(80, 120) for _ in range(size)]}),
     "compare": ("trials", 30, 10**12, lambda rng, size: dict(zip("ab", groups(rng, 2, size, 0.3), strict=True))),
     "compare_paired": ("items", 100, 10**12, _pairs),
@@ -70,8 +78,8 @@ WORK = {
     "likelihood_ratio": ("tests", 1, 64, lambda rng, size: {"tests": [_test(rng) for _ in range(size)]}),
     "prevalence": ("trials", 300, 10**12, _survey),
     "experiment": ("arms", 3, 100, lambda rng, size: {"arms": _arms(rng, size)}),
-    "compare_sequential": ("looks", 28, 10**4, lambda rng, size: {"looks": _looks(rng, size), "counting": "incremental"}),
-    "compare_plan": ("looks", 1, 1000, lambda rng, size: {"baseline": rng.uniform(0.01, 0.2), "ratio": 1.1, "looks": size}),
+    "compare_sequential": ("looks", 28, 10**4, lambda rng, size: _monitored(_looks(rng, size))),
+    "compare_plan": ("looks", 1, 1000, _design),
     "posterior_batch": ("rows", 10, 10**6, columns),
     "bias_probability_batch": ("rows", 10, 10**6, columns),
     "experiment_batch": ("experiments", 10, 10**4, _experiments),
@@ -95,7 +103,9 @@ def command(name, fields):
     question = name.removesuffix("_batch").replace("_", "-")
     arguments = [sys.executable, "-m", "deciban", "ask", question, "-", "--format=json"]
     request = json.dumps(fields).encode()
-    return lambda: subprocess.run(arguments, input=request, capture_output=True, check=True, env=environment())
+    return lambda: subprocess.run(
+        arguments, input=request, capture_output=True, check=True, env=environment()
+    )
 
 
 def ways_in(name, fields, client):

@@ -37,7 +37,7 @@ spec:
       containers:
         - name: deciban
           # Build the image, push it to your registry, and name it here.
-          image: registry.example/deciban:0.1.0
+          image: registry.example/deciban:0.2.0
           ports:
             - name: http
               containerPort: 8000

@@ -108,6 +108,7 @@ def test_no_part_of_a_question_is_forgotten(question):
     assert callable(question.load("answer").answer)
     assert hasattr(question.load("answer"), "answer_batch") == bool(question.batch)
     assert callable(question.load("picture").draw)
+    assert callable(question.load("report").account)
 
 
 def test_the_stubs_are_current():
