@@ -1,15 +1,32 @@
 """The ratio and its interval, against closed forms, direct integrals and simulation."""
 
 import math
+from collections import namedtuple
 from fractions import Fraction
 
 import numpy as np
 import pytest
-from flint import acb, arb
+from flint import acb, arb, ctx
 from scipy import integrate, special
 
-from deciban.core.likelihood_ratio.study import Study, combine, weigh
+from deciban.core.likelihood_ratio.study import weigh
 from tests.hard_inputs import log_uniform, seeded
+
+Figures = namedtuple("Figures", "factor lower upper is_left_out")
+
+
+def all_figures(tests, level=0.95, pseudocount=1):
+    """A test is its counts on each side, and how often each outcome was observed, by its index."""
+    outcomes = [
+        (number, *counts, repeats.get(outcome, 0))
+        for number, (if_true, if_false, repeats) in enumerate(tests)
+        for outcome, counts in enumerate(zip(if_true, if_false, strict=True))
+    ]
+    return [Figures(*each) for each in weigh(np.array(outcomes, float), pseudocount, level)]
+
+
+def weighed(tests, level=0.95, pseudocount=1):
+    return all_figures(tests, level, pseudocount)[-1]
 
 
 def count(rng, most=1e12):
@@ -36,13 +53,19 @@ def tail_of_ratio(true, false, log_ratio, is_upper):
     return integrate.quad(at_score, -8.5, 8.5, points=[corner], epsabs=1e-13, epsrel=1e-11, limit=200)[0]
 
 
+@pytest.fixture(autouse=True)
+def _many_bits():
+    with ctx.workprec(256):
+        yield
+
+
 @seeded(20)
 def test_one_result_matches_an_integral_over_two_betas(rng):
     """SciPy's Beta is right at these sizes."""
     pseudocount, level = rng.choice([1, 1, 0.5, 3]), rng.choice([0.95, 0.5, 0.999])
     if_true, if_false = [1 + count(rng, 1e5), count(rng, 1e5)], [count(rng, 1e5), count(rng, 1e5)]
-    if_false[0] += Study(if_true, if_false, pseudocount).is_left_out(0)
-    found = weigh(Study(if_true, if_false, pseudocount).results({0: 1}), level)
+    if_false[0] += weighed([(if_true, if_false, {0: 1})], level, pseudocount).is_left_out
+    found = weighed([(if_true, if_false, {0: 1})], level, pseudocount)
     shapes = [[each + pseudocount for each in side] for side in (if_true, if_false)]
     for end, is_upper in ((found.lower, False), (found.upper, True)):
         tails = sorted(tail_of_ratio(*shapes, end + miss, is_upper) for miss in (-1e-10, 1e-10))
@@ -63,7 +86,7 @@ def test_an_outcome_that_always_came_up_gives_a_two_sided_exponential(rng):
             else math.log((1 - tail) / (1 - above_zero)) / far
         )
 
-    found = weigh(Study([first - 1, 0], [second - 1, 0], 1).results({0: repeats}), 1 - 2 * tail)
+    found = weighed([([first - 1, 0], [second - 1, 0], {0: repeats})], 1 - 2 * tail)
     expected = -repeats * upper(first, second), repeats * upper(second, first)
     assert (found.lower, found.upper) == pytest.approx(expected, abs=1e-10)
 
@@ -80,10 +103,6 @@ def random_tests(rng, least):
             ([least + count(rng) for _ in outcomes], [least + count(rng) for _ in outcomes], repeats)
         )
     return tests
-
-
-def weighed(tests, level=0.95):
-    return weigh(combine([Study(*sides, 1).results(repeats) for *sides, repeats in tests]), level)
 
 
 @seeded(20)
@@ -133,11 +152,8 @@ def test_sparse_studies_match_simulated_shares(rng):
     tests, random = random_tests(rng, 0), np.random.default_rng(rng.getrandbits(32))
     logs = np.zeros(100_000)
     for if_true, if_false, repeats in tests:
-        study = Study(if_true, if_false, 1)
-        times = [
-            0 if study.is_left_out(each, repeats.get(each, 1)) else repeats.get(each, 0)
-            for each in range(len(if_true))
-        ]
+        figures = all_figures([(if_true, if_false, repeats)])
+        times = [0 if figures[each].is_left_out else repeats.get(each, 0) for each in range(len(if_true))]
         for sign, side in ((1, if_true), (-1, if_false)):
             logs += sign * np.log(random.dirichlet(np.add(side, 1), len(logs))) @ times
     found = weighed(tests)
@@ -146,6 +162,5 @@ def test_sparse_studies_match_simulated_shares(rng):
 
 
 def test_repeats_cannot_turn_an_outcome_toward_a_side_that_never_saw_it():
-    study = Study([0, 20], [500, 4500], 1)
-    assert weigh(study.results({0: 1}), 0.95).factor < 0
-    assert weigh(study.results({0: 6}), 0.95) == (0, 0, 0)
+    assert weighed([([0, 20], [500, 4500], {0: 1})]).factor < 0
+    assert weighed([([0, 20], [500, 4500], {0: 6})])[:3] == (0, 0, 0)

@@ -116,6 +116,25 @@ def test_ordinary_samples_match_gauss_rules(rng):
     check(found, by_gauss_rules(positives, items, *(gauss(*each, 36) for each in shapes), 110))
 
 
+@pytest.mark.parametrize(
+    ("positives", "items", "sensitivity", "specificity"),
+    [
+        (99, 235, (154, 4), (183, 10)),
+        (32, 423, (691, 13), (45, 2)),
+        (18, 833, (707, 36), (98, 2)),
+        (701, 732, (102, 1), (256, 16)),
+        (284, 3000, (72730, 7713), (129, 1)),
+    ],
+)
+def test_a_study_with_few_errors_matches_the_whole_double_sum(positives, items, sensitivity, specificity):
+    """The chance of the positives then has a sharp edge, which a sum over every few terms may step across."""
+    cases, found = np.arange(items + 1)[:, None], np.arange(positives + 1)
+    others = stats.betabinom.logpmf(positives - found, items - cases, *specificity[::-1])
+    total = special.logsumexp(stats.betabinom.logpmf(found, cases, *sensitivity) + others)
+    rate = TrueRate(UNIFORM, prepare(positives, items, build.beta(*sensitivity), build.beta(*specificity)))
+    assert rate.sides.total == pytest.approx(total - math.log(items + 1), abs=3e-7)
+
+
 @seeded(8)
 def test_large_samples_match_an_integral_along_each_chance_of_a_positive(rng):
     """The chance is nearly known, and on its line through the two accuracies their densities are polynomials."""

@@ -36,7 +36,7 @@ def test_two_tests_multiply_and_the_summary_names_the_stronger(ask):
     assert answer["posterior_probability"] == pytest.approx(1 / (1 + 999 / math.prod(alone)), rel=1e-12)
     assert "5,416 times as probable" in answer["summary"]
     assert (
-        "independently: the strongest single result, 'positive' from print, favours true by 357"
+        "alone, the strongest result, 'positive' from print, is 357 times as probable if the claim is true"
         in answer["summary"]
     )
     assert [each["observed"] for each in answer["tests"][1]["outcomes"]] == [1, 0, 0]
@@ -65,6 +65,18 @@ def test_what_the_study_cannot_vouch_for_is_flagged(ask, test, factor, warnings)
     answer = ask("/likelihood-ratio", {"tests": [test]})
     assert answer["evidence"]["bayes_factor"] == pytest.approx(factor, rel=1e-12)
     assert codes(answer) == warnings
+
+
+def test_a_result_that_is_left_out_is_not_called_equally_probable(ask):
+    answer = ask("/likelihood-ratio", {"tests": [study([18, 0, 2], [50, 3, 4950], "inconclusive")]})
+    assert answer["summary"].startswith("The result counts for neither side.")
+
+
+@pytest.mark.parametrize(("repeats", "is_outside"), [(2, False), (30, True)])
+def test_a_ratio_outside_its_interval_is_explained(ask, repeats, is_outside):
+    answer = ask("/likelihood-ratio", {"tests": [FIBRE | {"observed": ["positive"] * repeats}]})
+    assert (answer["evidence"]["bayes_factor"] < answer["equal_tailed_interval"]["lower"]) == is_outside
+    assert ("allowing for uncertain error rates" in answer["summary"]) == is_outside
 
 
 def test_a_ratio_too_large_for_a_float_keeps_its_log(ask):
@@ -179,6 +191,12 @@ def test_a_test_that_may_be_no_better_than_chance_is_flagged(ask, accuracy):
 def test_fewer_positives_than_the_false_ones_alone_are_flagged(ask):
     answer = ask("/prevalence", counts(10, 1000) | {"sensitivity": 0.9, "specificity": 0.95})
     assert codes(answer) == ["prior_data_conflict"]
+
+
+@pytest.mark.parametrize(("cleared", "warnings"), [(50, []), (45, ["prior_data_conflict"])])
+def test_a_rare_trait_conflicts_only_with_a_study_that_saw_false_alarms(ask, cleared, warnings):
+    accuracies = {"sensitivity": counts(50, 50), "specificity": counts(cleared, 50)}
+    assert codes(ask("/prevalence", counts(5, 100_000) | accuracies)) == warnings
 
 
 @pytest.mark.parametrize("design", unreliable_coverage.FROM_THE_MODEL)

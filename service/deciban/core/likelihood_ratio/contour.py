@@ -13,8 +13,7 @@ import numpy as np
 
 from deciban.core.jit import Table, entry, kernel
 from deciban.core.likelihood_ratio.cumulants import cumulant, first_pole, moments, slopes
-from deciban.core.numerics import search
-from deciban.core.numerics.search import AccuracyError
+from deciban.core.numerics.search import AccuracyError, Probe, find_root
 from deciban.core.numerics.special import rough_normal_score
 
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(12)
@@ -37,20 +36,21 @@ class Path(NamedTuple):
 
 
 @kernel
+def _probe_saddle(logit: float, terms: Table, value: float, pole: float) -> Probe:
+    """The logit is that of the point's share of the way to the pole."""
+    point = pole / (1 + math.exp(-logit))
+    found = slopes(terms, complex(point))
+    slope, curvature = found.first.real - value - 1 / point, abs(found.second.real) + 1 / point**2
+    is_near = slope * slope < 0.01 * curvature
+    return Probe(slope > 0, 0.0 if is_near else -slope / (curvature * point * (1 - point / pole)), is_near)
+
+
+@kernel
 def _saddle(terms: Table, value: float, guess: float) -> float:
     """Roughly where the integrand is least on the real axis."""
     pole = first_pole(terms)
-    hunt = search.begin(
-        -60.0, 30.0, math.log(guess / pole)
-    )  # On the logit of its share of the way to the pole.
-    for _ in range(search.MAX_STEPS):
-        point = pole / (1 + math.exp(-hunt.point))
-        found = slopes(terms, complex(point))
-        slope, curvature = found.first.real - value - 1 / point, abs(found.second.real) + 1 / point**2
-        if slope * slope < 0.01 * curvature or search.is_exhausted(hunt):
-            return point
-        hunt = search.advance(hunt, slope > 0, -slope / (curvature * point * (1 - point / pole)))
-    raise AccuracyError("No saddle point was found for the likelihood ratio.")
+    logit = find_root(_probe_saddle, (terms, value, pole), -60.0, 30.0, math.log(guess / pole))
+    return pole / (1 + math.exp(-logit))
 
 
 @kernel
@@ -96,30 +96,30 @@ def _newton_step(path: Path, shift: float, tail: float) -> float:
     return (path.log_scale + math.log(above / tail)) * above / abs(density)
 
 
+@kernel
+def _probe_quantile(score: float, terms: Table, tail: float, mean: float, sd: float) -> Probe:
+    value, tolerance = mean + sd * score, _TOLERANCE * max(1.0, sd)
+    saddle = _saddle(terms, value, (max(score, 0.0) + 0.5) / sd)
+    log_bound = (cumulant(terms, complex(saddle)) - cumulant(terms, 0j)).real - saddle * value
+    step = (log_bound - math.log(tail)) / saddle
+    if step * saddle > -1:  # Otherwise Chernoff's bound already shows that the value is too high.
+        path = _trace(terms, value, saddle)
+        reach = abs(path.points[-1])
+        shift = step = _newton_step(path, 0.0, tail)
+        for _ in range(6):
+            if not abs(shift) * reach < _GREATEST_DRIFT:
+                break
+            change = _newton_step(path, shift, tail)
+            shift += change
+            if change * change * reach < tolerance:
+                return Probe(shift < 0, shift / sd, True)
+    return Probe(not step > 0, step / sd, abs(step) < 0.01 * tolerance)
+
+
 @entry
 def upper_quantile(terms: Table, tail: float) -> float:
     mean, sd, skew = moments(terms)
     score = rough_normal_score(1 - tail, tail)
     # In units of the sd, Cantelli's inequality brackets the quantile, and Cornish and Fisher's series guesses it.
-    hunt = search.begin(-2.0, 2 / math.sqrt(tail), score + skew * (score * score - 1) / 6)
-    tolerance = _TOLERANCE * max(1.0, sd)
-    for _ in range(search.MAX_STEPS):
-        value = mean + sd * hunt.point
-        saddle = _saddle(terms, value, (max(hunt.point, 0.0) + 0.5) / sd)
-        log_bound = (cumulant(terms, complex(saddle)) - cumulant(terms, 0j)).real - saddle * value
-        step = (log_bound - math.log(tail)) / saddle
-        if step * saddle > -1:  # Otherwise Chernoff's bound already shows that the value is too high.
-            path = _trace(terms, value, saddle)
-            reach = abs(path.points[-1])
-            shift = step = _newton_step(path, 0.0, tail)
-            for _ in range(6):
-                if not abs(shift) * reach < _GREATEST_DRIFT:
-                    break
-                change = _newton_step(path, shift, tail)
-                shift += change
-                if change * change * reach < tolerance:
-                    return value + shift
-        if (hunt.high - hunt.low) * sd < tolerance or search.is_exhausted(hunt):
-            return value
-        hunt = search.advance(hunt, not step > 0, step / sd)
-    raise AccuracyError("The likelihood ratio's interval did not converge.")
+    guess = score + skew * (score * score - 1) / 6
+    return mean + sd * find_root(_probe_quantile, (terms, tail, mean, sd), -2.0, 2 / math.sqrt(tail), guess)

@@ -9,7 +9,8 @@ import cmath
 import math
 from typing import NamedTuple
 
-from deciban.core.jit import Table, kernel
+from deciban.core.jit import Table, inlined, kernel
+from deciban.core.numerics import elementary
 
 # A table of terms has a row for each Gamma function.
 SIGN, SHAPE, POWER = range(3)
@@ -36,14 +37,14 @@ def _is_small(value: complex) -> bool:
     return value.real < _STIRLING_FROM and abs(value.imag) < _STIRLING_FROM
 
 
-@kernel
+@inlined
 def _log_growth(shape: float, step: complex) -> complex:
     """log((shape + step) / shape), precise for a small step."""
     across, up = step.real / shape, step.imag / shape
     if across > -0.5:
-        size = math.log1p(across * (2 + across) + up * up)
-    else:
-        size = math.log(((shape + step.real) / shape) ** 2 + up * up)
+        size = elementary.log1p(across * (2 + across) + up * up).value
+        return complex(0.5 * size, math.atan(up / (1 + across)))
+    size = math.log(((shape + step.real) / shape) ** 2 + up * up)
     return complex(0.5 * size, math.atan2(step.imag, shape + step.real))
 
 

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from deciban.core.jit import Table, entry, inlined, kernel
+from deciban.core.jit import Column, Table, entry, inlined, kernel
 from deciban.core.long_sum import knots_around, summing
+from deciban.core.numerics import elementary
 from deciban.core.numerics.search import AccuracyError
 from deciban.core.predictive import log_chance
 from deciban.core.prevalence import interpolant
@@ -26,10 +27,12 @@ _SUM_TOLERANCE = 2e-5
 _FIT_TOLERANCE = 5e-8
 _ROUNDING = 1e-13
 _NEGLIGIBLE = 1e-9
-_LONGEST_WALK = 1e6
+_LONGEST_WALK, _WIDEST_WALK = 2e6, 1000.0
+_GREATEST_CLIMB = 200.0  # In e-folds, from where a walk starts to the peak. Much more would overflow.
+_BLOCK = 16
 _PLAIN_UP_TO = 3e5
+_STIRLING = (-1 / 1680, 1 / 1260, -1 / 360, 1 / 12)
 _HALF_LOG_TWO_PI = 0.5 * math.log(2 * math.pi)
-_SMOOTH_ORDER = 12.0
 
 
 class Accuracy(NamedTuple):
@@ -63,18 +66,13 @@ def possible_carriers(test: Screening) -> tuple[float, float]:
 
 
 @kernel
-def sharp_corners(test: Screening) -> tuple[float, float]:
-    """The numbers of carriers at which the sum's limits change, or NaN where the terms there are smoothly small."""
-    first, second = test.sensitivity.part, test.specificity.part
-    is_plain = is_whole_beta(first) and is_whole_beta(second)
-    wrong, right = (
-        first.curve.beta.high + second.curve.beta.high,
-        first.curve.alpha.high + second.curve.alpha.high,
-    )
-    return (
-        math.nan if is_plain and wrong > _SMOOTH_ORDER else test.positives,
-        math.nan if is_plain and right > _SMOOTH_ORDER else test.items - test.positives,
-    )
+def smoothness(test: Screening) -> float:
+    """The chance of the positives may have an edge as sharp as a Beta's at 0 or 1. This is the least of the shapes."""
+    least = math.inf
+    for part in (test.sensitivity.part, test.specificity.part):
+        if part.curve.family != POINT:
+            least = min(least, part.curve.alpha.high, part.curve.beta.high)
+    return least
 
 
 class _Split(NamedTuple):
@@ -112,27 +110,43 @@ def _urn(part: Component) -> tuple[float, float, float]:
 
 
 @inlined
-def _log_factorial(value: float) -> float:
-    """In plain floats, at a third of the cost of `log_gamma`."""
-    if value < 12:
-        return math.lgamma(value + 1)
-    inverse = 1 / value
-    remainder = inverse * (1 / 12 - inverse * inverse * (1 / 360 - inverse * inverse * (1 / 1260)))
-    return (value + 0.5) * math.log(value) - value + _HALF_LOG_TWO_PI + remainder
+def _log_gamma(value: float) -> float:
+    """Stirling's series in plain floats, without a branch, so that the compiler runs several side by side."""
+    ends = value * (value + 7)
+    skipped = ends * (ends + 6) * ((ends + 10) * (ends + 12))  # Γ(x + 8) / Γ(x).
+    inverse = 1 / (value + 8)
+    remainder = inverse * elementary.polynomial(_STIRLING, inverse * inverse)
+    leading = (value + 7.5) * elementary.log(value + 8) - (value + 8)
+    return leading + _HALF_LOG_TWO_PI + remainder - elementary.log(skipped)
 
 
 @kernel
-def _log_plain_chance(part: Component, right: float, wrong: float) -> float:
-    """`log_chance` for a whole Beta, where the counts are small enough for plain floats."""
-    alpha, beta = part.curve.alpha.high + right, part.curve.beta.high + wrong
-    area = _log_factorial(alpha - 1) + _log_factorial(beta - 1) - _log_factorial(alpha + beta - 1)
-    orders = _log_factorial(right + wrong) - _log_factorial(right) - _log_factorial(wrong)
-    return orders + area + log_scale(part).high
+def log_plain_orders(first: float, second: float) -> float:
+    """The log binomial coefficient, where the counts are small enough for plain floats."""
+    return _log_gamma(first + second + 1) - _log_gamma(first + 1) - _log_gamma(second + 1)
 
 
 @kernel
-def _log_walked_sum(split: _Split, fewest: float, most: float) -> float:
-    """Outward from the largest term, each from its neighbour."""
+def _log_plain_term(split: _Split, found: float, block: Column) -> float:
+    """`_log_term` for whole Betas and counts that are small enough for plain floats: 12 Gamma functions."""
+    test, alarms = split.test, split.test.positives - found
+    first, second = test.sensitivity.part, test.specificity.part
+    sides = (first, found, split.carriers - found), (second, test.items - split.carriers - alarms, alarms)
+    for side, (part, right, wrong) in enumerate(sides):
+        alpha, beta = part.curve.alpha.high + right, part.curve.beta.high + wrong
+        block[side], block[side + 2], block[side + 4] = alpha, beta, right + wrong + 1
+        block[side + 6], block[side + 8], block[side + 10] = alpha + beta, right + 1, wrong + 1
+    for index in range(len(block)):
+        block[index] = _log_gamma(block[index])
+    total = log_scale(first).high + log_scale(second).high
+    for index in range(6):
+        total += block[index] - block[index + 6]
+    return float(total)
+
+
+@kernel
+def _log_walked_sum(split: _Split, fewest: float, most: float, guess: float, block: Column) -> float:
+    """Outward from near the largest term, each from its neighbour."""
     test = split.test
     hit, miss, first_gain = _urn(test.sensitivity.part)
     clear, alarm, second_gain = _urn(test.specificity.part)
@@ -145,29 +159,28 @@ def _log_walked_sum(split: _Split, fewest: float, most: float) -> float:
         wrong = (miss + first_gain * (missed - 1)) * (alarm + second_gain * (alarms - 1))
         return gain, (found + 1) * (cleared + 1) * wrong
 
-    peak, beyond = fewest, most
-    while peak < beyond:
-        probe = np.floor(0.5 * (peak + beyond))
+    start, beyond, probe = fewest, most, min(max(np.rint(guess), fewest), most - 1)
+    while start < beyond:
         gain, loss = growth(probe)
-        peak, beyond = (probe + 1, beyond) if gain > loss else (peak, probe)
-    total, term, found = 1.0, 1.0, peak
-    while found < most and term > _NEGLIGIBLE:
-        gain, loss = growth(found)
-        term, found = term * (gain / loss), found + 1
-        total += term
-    term, found = 1.0, peak
-    while found > fewest and term > _NEGLIGIBLE:
-        gain, loss = growth(found - 1)
-        term, found = term * (loss / gain), found - 1
-        total += term
-    if first_gain * second_gain == 0 or test.items + hit + miss + clear + alarm > _PLAIN_UP_TO:
-        return _log_term(split, peak, 0.0) + math.log(total)
-    alarms = test.positives - peak
-    first = _log_plain_chance(test.sensitivity.part, peak, split.carriers - peak)
-    return (
-        first
-        + _log_plain_chance(test.specificity.part, test.items - split.carriers - alarms, alarms)
-        + math.log(total)
+        if abs(gain - loss) * (beyond - start) < _GREATEST_CLIMB * min(gain, loss):
+            start = probe
+            break
+        start, beyond = (probe + 1, beyond) if gain > loss else (start, probe)
+        probe = np.floor(0.5 * (start + beyond))
+    total = highest = 1.0
+    for direction, steps in ((1.0, most - start), (-1.0, start - fewest)):
+        term, found = 1.0, start + min(direction, 0.0)
+        while steps > 0 and term > _NEGLIGIBLE * highest:
+            for step in range(len(block)):  # Apart from the running product, so that they run side by side.
+                gain, loss = growth(found + direction * step)
+                block[step] = (gain if direction > 0 else loss) / (loss if direction > 0 else gain)
+            for step in range(int(min(steps, len(block)))):
+                term *= block[step]
+                total += term
+            found, steps, highest = found + direction * len(block), steps - len(block), max(highest, term)
+    is_plain = first_gain * second_gain > 0 and test.items + hit + miss + clear + alarm <= _PLAIN_UP_TO
+    return math.log(total) + (
+        _log_plain_term(split, start, block) if is_plain else _log_term(split, start, 0.0)
     )
 
 
@@ -182,11 +195,11 @@ def log_chance_given(test: Screening, carriers: float) -> float:
     fewest, most = max(0.0, test.positives - others), min(carriers, test.positives)
     first, second = _variance(test.sensitivity, carriers), _variance(test.specificity, others)
     width = math.sqrt(first * second / (first + second))
-    if has_simple_steps(test) and most - fewest < _LONGEST_WALK and width < 500:
-        return _log_walked_sum(split, fewest, most)
     by_sensitivity = carriers * test.sensitivity.mean
     by_specificity = test.positives - others * (1 - test.specificity.mean)
     centre = (by_sensitivity * second + by_specificity * first) / (first + second)
+    if has_simple_steps(test) and most - fewest < _LONGEST_WALK and width < _WIDEST_WALK:
+        return _log_walked_sum(split, fewest, most, centre, np.empty(_BLOCK))
     knots = knots_around(fewest, most, np.array([centre]), np.array([width]))
     return _log_sum(split, knots, _SUM_TOLERANCE)
 

@@ -6,6 +6,7 @@ from deciban.core.jit import Table, inlined, kernel
 
 POINTS = 17
 CHEBYSHEV = -np.cos(np.pi * np.arange(POINTS) / (POINTS - 1))
+CHEBYSHEV_WEIGHTS = 1 / (2 * np.subtract.outer(CHEBYSHEV, CHEBYSHEV) + np.eye(POINTS)).prod(axis=1)
 
 # The columns. Places run from −1 at START to 1 at END. The owner of a table may add columns from SPARE on.
 START, END, PLACES, WEIGHTS, VALUES, SPARE = 0, 1, *range(2, 3 + 3 * POINTS, POINTS)

@@ -1,5 +1,6 @@
 """The probability of the positives at a true rate: a sum over the number of carriers, which is binomial."""
 
+import cmath
 import math
 from typing import NamedTuple
 
@@ -18,14 +19,15 @@ from deciban.core.priors.component import Prior, read
 from deciban.core.priors.curve import POINT
 from deciban.core.priors.moments import moments
 
-_MOST_REMEMBERED = 2**18  # Up to this many items, plain floats also hold a term's log well enough.
+_MOST_REMEMBERED = 2**20  # Up to this many items, plain floats also hold a term's log well enough.
 _MOST_SUMMED_AFRESH = 15_000  # With more items, so many terms are read that interpolating them pays.
 _MOST_RANGES = 4000
 _TOLERANCE = 5e-5
 _WIDTH_IN_STRIDES = 1.5
-# The check is the error at twice the stride. Halving the stride at least squares a smooth bell's error.
-_SMOOTH_TOLERANCE = 3e-4
-_CORNER_TOLERANCE = 2e-7
+# A strided sum's error is the terms' Fourier transform at one turn a stride. The check is its size at 0.4 of a turn.
+# At half a turn it would be real, and so could vanish by chance.
+_TURN = cmath.exp(0.8j * math.pi)
+_TOLERATED = np.minimum(1e-7 * 2.5 ** np.arange(12), 1e-3)  # By the power at which the transform falls.
 _NEGLIGIBLE = 5e-9
 
 
@@ -125,26 +127,26 @@ def _log_term(at: _AtRate, whole: float, offset: float) -> float:
 _log_sum = summing(_log_term)
 
 
-@entry
-def _remember(data: Likelihood, pair: int, count: int) -> float:
-    test, whole = screening(data, pair), float(count)
+@kernel
+def _remember(data: Likelihood, pair: int, test: Screening, count: int) -> float:
+    whole = float(count)
     if test.items <= _MOST_SUMMED_AFRESH:
         chance = carriers.log_chance_given(test, whole)
     else:
         chance = carriers.interpolated(data.tree, pair, test, whole, 0.0)
-    data.memory[pair, count] = log_orders(wide.of(whole), wide.of(test.items - whole)).high + chance
+    data.memory[pair, count] = carriers.log_plain_orders(whole, test.items - whole) + chance
     return float(data.memory[pair, count])
 
 
 @inlined
 def _log_strided_sum(data: Likelihood, pair: int, test: Screening, rate: Rate) -> float:
-    """A smooth bell's sum is that of every few terms, times the stride. The odd and even ones check each other."""
-    (fewest, most), corners = carriers.possible_carriers(test), carriers.sharp_corners(test)
+    """A smooth bell's sum is that of every few terms, times the stride."""
+    fewest, most = carriers.possible_carriers(test)
     memory, logit, stride = data.memory, wide.difference(rate.log, rate.log_complement), 1
 
     def log_term(count: int) -> float:
         known = float(memory[pair, count])
-        return (_remember(data, pair, count) if math.isnan(known) else known) + count * logit
+        return (_remember(data, pair, test, count) if math.isnan(known) else known) + count * logit
 
     variance = data.items * rate.value * rate.complement
     while _WIDTH_IN_STRIDES**2 * 4 * stride * stride <= variance and 4 * stride < most - fewest:
@@ -159,18 +161,15 @@ def _log_strided_sum(data: Likelihood, pair: int, test: Screening, rate: Rate) -
                 peak, probe, leap = probe + 1, probe + leap, 2 * leap
             else:
                 beyond, probe, leap = probe, probe - leap, 2 * leap
-        top, total, alternating = log_term(peak * stride), 1.0, 1.0
-        tolerance = _SMOOTH_TOLERANCE
-        for direction in (-1, 1):
-            index, sign, term = peak + direction, -1.0, 1.0
-            while first <= index <= last and term > _NEGLIGIBLE:
+        top, total, wave = log_term(peak * stride), 1.0, 1 + 0j
+        for direction, rotation in ((-1, _TURN.conjugate()), (1, _TURN)):
+            index, turn, term = peak + direction, rotation, 1.0
+            while first <= index <= last and term > _NEGLIGIBLE * total:
                 term = math.exp(log_term(index * stride) - top)
-                total, alternating = total + term, alternating + sign * term
-                index, sign = index + direction, -sign
-            for corner in corners:
-                if (corner - (peak - direction) * stride) * (corner - index * stride) <= 0:
-                    tolerance = _CORNER_TOLERANCE
-        if stride == 1 or abs(alternating) < tolerance * total:
+                total, wave = total + term, wave + complex(term * turn.real, term * turn.imag)
+                index, turn = index + direction, turn * rotation
+        check = math.sqrt(wave.real**2 + wave.imag**2) / total
+        if stride == 1 or check < _TOLERATED[int(min(carriers.smoothness(test), len(_TOLERATED) - 1))]:
             return top + data.items * rate.log_complement.high + math.log(stride * total)
         stride //= 2
 

@@ -14,7 +14,17 @@ from deciban.core.numerics.rate import Rate, bounded_logit, rate_at_logit, rate_
 from deciban.core.numerics.search import AccuracyError
 from deciban.core.numerics.special import log_add
 from deciban.core.prevalence import interpolant
-from deciban.core.prevalence.interpolant import CHEBYSHEV, END, PLACES, POINTS, SPARE, START, VALUES
+from deciban.core.prevalence.interpolant import (
+    CHEBYSHEV,
+    CHEBYSHEV_WEIGHTS,
+    END,
+    PLACES,
+    POINTS,
+    SPARE,
+    START,
+    VALUES,
+    WEIGHTS,
+)
 from deciban.core.prevalence.likelihood import Likelihood, log_likelihood, pairs, screening
 from deciban.core.priors.component import Prior, log_scale, read
 from deciban.core.priors.curve import POINT, Curve, log_height, peak
@@ -153,7 +163,7 @@ def _curved_panel(prior: Prior, data: Likelihood, start: float, end: float, side
         depth = max(depth, top - panel[0, SHARES + point])
         panel[0, SHARES + point] = math.exp(panel[0, SHARES + point] - top)
         area += QUADRATURE[point] * panel[0, SHARES + point]
-    interpolant.set_weights(panel, 0, POINTS)
+        panel[0, WEIGHTS + point] = CHEBYSHEV_WEIGHTS[point]
     # The quadrature is far more accurate than a polynomial through the shares would be.
     error = interpolant.roughness(panel, 0, VALUES) + 0.01 * interpolant.roughness(panel, 0, SHARES)
     noise = _ROUNDING * (100 * size + depth / half * (1 + abs(start)))

@@ -4,9 +4,8 @@ import math
 
 import numpy as np
 
-from deciban.core.jit import Table, entry, kernel
-from deciban.core.numerics import search
-from deciban.core.numerics.search import AccuracyError
+from deciban.core.jit import Column, Table, entry, kernel
+from deciban.core.numerics.search import Probe, find_root
 from deciban.core.numerics.special import rough_normal_score
 from deciban.core.prevalence.interpolant import CHEBYSHEV, POINTS, VALUES, value_at
 from deciban.core.prevalence.panels import LOG_MASS
@@ -16,8 +15,9 @@ from deciban.core.priors.component import Prior, read
 # The log density is lowered by this times the distance from the middle, so that a flat one has a central region.
 _TIE_BREAK = 1e-7
 _MASS_TOLERANCE = 1e-8
-_PLACE_TOLERANCE = 1e-10
+_PLACE_TOLERANCE = 1e-8
 _TURN_TOLERANCE = 1e-4
+_JUMP = 1e-15
 _SLIVER = 1e-6
 _LIGHT = math.log(1e-10)
 
@@ -72,22 +72,29 @@ def _outline(panels: Table, centre: float) -> Table:
 
 
 @kernel
+def _secant_step(earlier: Column, point: float, miss: float) -> float:
+    """`earlier` holds the last point and its miss, and takes these."""
+    step = miss * (point - earlier[0]) / (earlier[1] - miss)
+    earlier[0], earlier[1] = point, miss
+    return float(step)
+
+
+@kernel
+def _probe_crossing(
+    place: float, panels: Table, row: int, height: float, centre: float, is_rising: bool, earlier: Column
+) -> Probe:
+    miss = _height(panels, row, place, centre) - height
+    step = _secant_step(earlier, place, miss)
+    return Probe((miss >= 0) == is_rising, step, abs(step) < _PLACE_TOLERANCE)
+
+
+@kernel
 def _crossing(panels: Table, outline: Table, row: int, stop: int, height: float, centre: float) -> float:
-    """Where the density passes the height, between this stop and the one before: the secant method."""
-    place, miss = outline[row, stop], outline[row, _STOPS + stop] - height
-    is_rising, slope = (
-        miss >= 0,
-        (miss + height - outline[row, _STOPS + stop - 1]) / (place - outline[row, stop - 1]),
-    )
-    hunt = search.begin(outline[row, stop - 1], place, place - miss / slope)
-    for _ in range(search.MAX_STEPS):
-        new_miss = _height(panels, row, hunt.point, centre) - height
-        step = new_miss * (hunt.point - place) / (miss - new_miss)
-        if abs(step) < _PLACE_TOLERANCE or hunt.high - hunt.low < _PLACE_TOLERANCE:
-            return hunt.point
-        place, miss = hunt.point, new_miss
-        hunt = search.advance(hunt, (miss >= 0) == is_rising, step)
-    raise AccuracyError("An end of the highest-density region did not converge.")
+    """Where the density passes the height, between this stop and the one before."""
+    first, last, miss = outline[row, stop - 1], outline[row, stop], outline[row, _STOPS + stop] - height
+    earlier = np.array([first, outline[row, _STOPS + stop - 1] - height])
+    guess = last + _secant_step(earlier, last, miss)
+    return find_root(_probe_crossing, (panels, row, height, centre, miss >= 0, earlier), first, last, guess)
 
 
 @kernel
@@ -129,6 +136,23 @@ def densest_rates(panels: Table, prior: Prior, mass: float) -> list[tuple[float,
 
 
 @kernel
+def _probe_height(
+    height: float,
+    panels: Table,
+    outline: Table,
+    mass: float,
+    centre: float,
+    pieces: list[tuple[float, float]],
+    earlier: Column,
+) -> Probe:
+    """On the log of the mass left out, which is nearly linear in the log height."""
+    held = _cut(panels, outline, height, centre, pieces)
+    step = _secant_step(earlier, height, math.log((1 - held) / (1 - mass)))
+    is_found = abs(held - mass) <= _MASS_TOLERANCE * min(mass, 1 - mass)
+    return Probe(held < mass, 0.0 if is_found else step, is_found)
+
+
+@kernel
 def _above_a_height(panels: Table, mass: float, centre: float) -> list[tuple[float, float]]:
     outline, pieces = _outline(panels, centre), [(0.0, 0.0) for _ in range(0)]
     lowest, highest = math.inf, -math.inf
@@ -136,21 +160,11 @@ def _above_a_height(panels: Table, mass: float, centre: float) -> list[tuple[flo
         for stop in range(0 if is_point(panels, row) else _STOPS):
             height = outline[row, _STOPS + stop]
             lowest, highest = min(lowest, height), max(highest, height)
-    # A normal curve gives the first guess and slope.
+    # A normal curve gives the first guess.
     score = rough_normal_score((1 + mass) / 2, (1 - mass) / 2)
-    hunt = search.begin(lowest - 1, highest, highest - 0.5 * score * score)
-    height, miss = highest, -mass
-    for _ in range(search.MAX_STEPS):
-        new_miss = _cut(panels, outline, hunt.point, centre, pieces) - mass
-        if abs(new_miss) <= _MASS_TOLERANCE * min(mass, 1 - mass):
-            return pieces
-        if search.is_exhausted(hunt):
-            _cut(panels, outline, hunt.low, centre, pieces)
-            return pieces
-        slope = (
-            (miss - new_miss) / (hunt.point - height) if height < highest else (1 - mass) * (1 + 0.7 / score)
-        )
-        step = new_miss / slope
-        height, miss = hunt.point, new_miss
-        hunt = search.advance(hunt, miss < 0, step)
-    raise AccuracyError("The highest-density region did not converge.")
+    arguments = panels, outline, mass, centre, pieces, np.array([highest, -math.log(1 - mass)])
+    height = find_root(_probe_height, arguments, lowest - 1, highest, highest - 0.5 * score * score)
+    # Where the density is flat, the mass jumps at the height.
+    if _cut(panels, outline, height, centre, pieces) < mass - _MASS_TOLERANCE:
+        _cut(panels, outline, height - _JUMP * max(1.0, abs(height)), centre, pieces)
+    return pieces

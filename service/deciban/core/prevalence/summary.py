@@ -6,13 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from deciban.core.jit import Column, Table, entry, kernel
-from deciban.core.numerics import search
-from deciban.core.numerics.search import AccuracyError
+from deciban.core.numerics.search import Probe, find_root
 from deciban.core.numerics.special import log_add
 from deciban.core.prevalence.interpolant import CHEBYSHEV, END, POINTS, START, VALUES, value_at
 from deciban.core.prevalence.panels import END_RATE, LOG_MASS, QUADRATURE, SHARES, SIDE, START_RATE
 
-_PLACE_TOLERANCE = 1e-9
+_LAST_STEP = 3e-5  # Newton's method leaves about its square.
 
 
 class Sides(NamedTuple):
@@ -105,6 +104,14 @@ def mean_and_sd(panels: Table) -> tuple[float, float]:
     return mean, math.sqrt(variance / total)
 
 
+@kernel
+def _probe_quantile(place: float, panels: Table, row: int, tail: float, is_upper: bool) -> Probe:
+    mass = mass_between(panels, row, place, 1.0) if is_upper else mass_between(panels, row, -1.0, place)
+    excess = math.log(tail / mass) if is_upper else math.log(mass / tail)
+    step = -excess * mass / _density_of_place(panels, row, place)
+    return Probe(excess > 0, step, max(abs(step), abs(excess)) < _LAST_STEP)
+
+
 @entry
 def quantile(panels: Table, tail: float, is_upper: bool) -> float:
     """The rate with this much mass below it, or above it."""
@@ -114,15 +121,8 @@ def quantile(panels: Table, tail: float, is_upper: bool) -> float:
         tail, row = tail - math.exp(panels[row, LOG_MASS]), row + direction
     if is_point(panels, row):
         return rate_at(panels, row, 1.0)
-    hunt = search.begin(-1.0, 1.0, direction * (2 * tail / math.exp(panels[row, LOG_MASS]) - 1))
-    for _ in range(search.MAX_STEPS):
-        first, last = (hunt.point, 1.0) if is_upper else (-1.0, hunt.point)
-        excess = direction * (mass_between(panels, row, first, last) - tail)
-        step = -excess / _density_of_place(panels, row, hunt.point)
-        if abs(step) < _PLACE_TOLERANCE or search.is_exhausted(hunt):
-            return rate_at(panels, row, hunt.point)
-        hunt = search.advance(hunt, excess > 0, step)
-    raise AccuracyError("A quantile of the true rate did not converge.")
+    guess = direction * (2 * tail / math.exp(panels[row, LOG_MASS]) - 1)
+    return rate_at(panels, row, find_root(_probe_quantile, (panels, row, tail, is_upper), -1.0, 1.0, guess))
 
 
 @entry

@@ -1,9 +1,10 @@
 """What do these test results show, given how often the tests err?"""
 
 import math
-from collections import Counter
 
-from deciban.core.likelihood_ratio.study import LogRatio, Study, combine, weigh
+import numpy as np
+
+from deciban.core.likelihood_ratio.study import weigh
 from deciban.core.numerics.special import from_log_odds
 from deciban.questions.common.evidence import evidence
 from deciban.questions.likelihood_ratio import summary
@@ -11,7 +12,6 @@ from deciban.questions.likelihood_ratio.schema import (
     LikelihoodRatioAnswer,
     LikelihoodRatioRequest,
     RatioInterval,
-    ValidatedTest,
     WeighedOutcome,
     WeighedTest,
 )
@@ -21,44 +21,29 @@ _LOG_TEN = math.log(10)
 _LARGEST_LOG10 = 308.25
 
 
-class _Test:
-    def __init__(self, request: LikelihoodRatioRequest, test: ValidatedTest, number: int) -> None:
-        study, seen = Study(test.if_true, test.if_false, request.pseudocount), Counter(test.observed)
-        repeats = {index: seen[outcome] for index, outcome in enumerate(test.outcomes) if outcome in seen}
-        singly = [weigh(study.results({index: 1}), request.level) for index in range(len(test.outcomes))]
-        self.results = study.results(repeats)
-        self.ratio = (
-            singly[next(iter(repeats))] if len(test.observed) == 1 else weigh(self.results, request.level)
-        )
-        outcomes = [
-            WeighedOutcome(
-                outcome,
-                seen[outcome],
-                study.is_left_out(index, seen[outcome] or 1),
-                *_figures(request, ratio),
-            )
-            for index, (outcome, ratio) in enumerate(zip(test.outcomes, singly, strict=True))
-        ]
-        self.weighed = WeighedTest(test.name or f"test {number}", *_figures(request, self.ratio), outcomes)
-
-
 def answer(request: LikelihoodRatioRequest) -> LikelihoodRatioAnswer:
-    tests = [_Test(request, test, number) for number, test in enumerate(request.tests, start=1)]
-    together = (
-        weigh(combine([each.results for each in tests]), request.level) if tests[1:] else tests[0].ratio
-    )
-    weighed, posterior = [each.weighed for each in tests], None
+    cells: list[int] = []
+    for number, test in enumerate(request.tests):
+        for index, outcome in enumerate(test.outcomes):
+            cells += number, test.if_true[index], test.if_false[index], test.observed.count(outcome)
+    figures = weigh(np.array(cells, float).reshape(-1, 4), request.pseudocount, request.level)
+    weighed = iter([_on_the_wire(*each, request.evidence_scale) for each in figures])
+    tests = []
+    for number, test in enumerate(request.tests, start=1):
+        outcomes = [WeighedOutcome(each, test.observed.count(each), *next(weighed)) for each in test.outcomes]
+        _, found, interval = next(weighed)
+        tests.append(WeighedTest(test.name or f"test {number}", found, interval, outcomes))
+    _, found, interval = next(weighed)
+    posterior, warnings = None, summary.warnings(request, tests)
     if prior := request.prior_probability:
-        posterior = from_log_odds(math.log(prior) - math.log1p(-prior) + together.factor)[0]
-    warnings = summary.warnings(request, weighed)
-    found, interval = _figures(request, together)
+        posterior = from_log_odds(math.log(prior) - math.log1p(-prior) + figures[-1][0]).probability
     return LikelihoodRatioAnswer(
-        summary=summary.write(request, together, found, posterior, weighed, warnings),
+        summary=summary.write(request, found, interval, posterior, tests, warnings),
         warnings=warnings,
         evidence=found,
         equal_tailed_interval=interval,
         posterior_probability=posterior,
-        tests=weighed,
+        tests=tests,
         prior_probability=prior,
         pseudocount=request.pseudocount,
         level=request.level,
@@ -66,7 +51,14 @@ def answer(request: LikelihoodRatioRequest) -> LikelihoodRatioAnswer:
     )
 
 
-def _figures(request: LikelihoodRatioRequest, ratio: LogRatio) -> tuple[Evidence, RatioInterval]:
-    logs = ratio.lower / _LOG_TEN, ratio.upper / _LOG_TEN
-    lower, upper = (10**log if log < _LARGEST_LOG10 else None for log in logs)
-    return evidence(ratio.factor, "true", "false", request.evidence_scale), RatioInterval(lower, upper, *logs)
+def _on_the_wire(
+    log_factor: float, log_lower: float, log_upper: float, left_out: float, scale: str
+) -> tuple[bool, Evidence, RatioInterval]:
+    lower, upper = log_lower / _LOG_TEN, log_upper / _LOG_TEN
+    interval = RatioInterval(
+        10.0**lower if lower < _LARGEST_LOG10 else None,
+        10.0**upper if upper < _LARGEST_LOG10 else None,
+        lower,
+        upper,
+    )
+    return left_out > 0, evidence(log_factor, "true", "false", scale), interval

@@ -9,7 +9,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from deciban.core.likelihood_ratio.study import LogRatio
 from deciban.plots import scales, text
 from deciban.plots.canvas import BLUE, GREY, INK, VERMILION, legend
 from deciban.plots.forest import Forest
@@ -27,10 +26,16 @@ _OBSERVED, _OTHER, _TOGETHER = "Observed", "One other result", "Together"
 _COLOURS = {_OBSERVED: BLUE, _OTHER: GREY, _TOGETHER: VERMILION}
 
 
+class _LogRatio(NamedTuple):
+    factor: float
+    lower: float
+    upper: float
+
+
 class _Row(NamedTuple):
     label: str
     kind: str
-    ratio: LogRatio
+    ratio: _LogRatio
 
 
 def draw(figure: Figure, request: LikelihoodRatioRequest, answer: LikelihoodRatioAnswer) -> str:
@@ -75,9 +80,9 @@ def _rows(request: LikelihoodRatioRequest, answer: LikelihoodRatioAnswer) -> lis
     return rows
 
 
-def _ratio(weighed: LikelihoodRatioAnswer | WeighedTest | WeighedOutcome) -> LogRatio:
+def _ratio(weighed: LikelihoodRatioAnswer | WeighedTest | WeighedOutcome) -> _LogRatio:
     ends = weighed.equal_tailed_interval.log10_lower, weighed.equal_tailed_interval.log10_upper
-    return LogRatio(weighed.evidence.log_bayes_factor or 0.0, *(math.log(10) * end for end in ends))
+    return _LogRatio(weighed.evidence.log_bayes_factor or 0.0, *(math.log(10) * end for end in ends))
 
 
 def _log_axis(axes: Axes, lower: float, upper: float) -> None:

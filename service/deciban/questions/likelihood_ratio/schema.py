@@ -63,7 +63,12 @@ class LikelihoodRatioRequest(Request):
     evidence_scale: EvidenceScale = "lee_wagenmakers"
 
     def seconds(self) -> float:
-        return sum(1e-4 * (1 + len(test.outcomes)) + 3e-6 * len(test.observed) for test in self.tests)
+        """Rare outcomes and extreme levels need the contour, which is slower than the series."""
+        seconds, slowly = 4e-5, 1e-4 if self.pseudocount >= 0.5 else 1e-3
+        for test in self.tests:
+            each = 2e-5 if self.level <= 0.995 and min(test.if_true + test.if_false) > 1 else slowly
+            seconds += each * (len(test.outcomes) + 2) + 5e-8 * len(test.observed) * len(test.outcomes)
+        return seconds
 
 
 @dataclass

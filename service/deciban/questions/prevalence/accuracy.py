@@ -23,6 +23,19 @@ def _resolve(accuracy: AccuracySpec, pointer: str) -> Prior:
     return priors.resolve(accuracy, pointer)
 
 
+def studies_allow_the_counts(request: PrevalenceRequest) -> bool:
+    """Whether some true rate gives the share of positives exactly, at the accuracies that two studies observed."""
+    first, second = request.sensitivity, request.specificity
+    if not (
+        isinstance(first, Counts)
+        and isinstance(second, Counts)
+        and first.trials * second.trials * request.trials
+    ):
+        return False
+    ends = first.successes / first.trials, 1 - second.successes / second.trials
+    return min(ends) <= request.successes / request.trials <= max(ends)
+
+
 def in_words(name: str, accuracy: AccuracySpec) -> str:
     if isinstance(accuracy, int | float):
         return f"a {name} of exactly {wording.stated_rate(accuracy)}"

@@ -30,12 +30,14 @@ def answer(request: PrevalenceRequest) -> PrevalenceAnswer:
     median, log_marginal = min(max(rate.median(), lower), upper), min(rate.sides.total, 0.0)
     judged = judge_rate(request, data, rate) if fair else None
     bias = judged.judgement if judged else None
-    below, above, _, _ = (
-        from_log_odds(judged.log_odds_below) if judged and judged.judgement.biased else (0,) * 4
-    )
+    below, above = from_log_odds(judged.log_odds_below)[:2] if judged and judged.judgement.biased else (0, 0)
+    # A rare trait surprises the uniform priors of a flawless study and of the rate, but nobody stated those.
+    is_in_order = request.prior is None and accuracy.studies_allow_the_counts(request)
     warnings = [
         *_about_test(data),
-        *caveats.about_prior(request.trials, log_marginal, effective_sample_size(rate.prior)),
+        *caveats.about_prior(
+            request.trials, 0.0 if is_in_order else log_marginal, effective_sample_size(rate.prior)
+        ),
         *(bias.caveats if bias else ()),
     ]
     return PrevalenceAnswer(

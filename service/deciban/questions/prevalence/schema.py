@@ -19,7 +19,7 @@ from deciban.schemas.common import (
     Threshold,
     field_error,
 )
-from deciban.schemas.priors import UNIFORM, MixturePrior, PointPrior, PriorSpec
+from deciban.schemas.priors import UNIFORM, BetaPrior, MixturePrior, PointPrior, PriorSpec
 
 MAX_PAIRS = 16
 MAX_WORK = 800  # Of the accuracies' effort times the square of the digits in `trials`.
@@ -40,13 +40,9 @@ def _form(accuracy: Any) -> str | None:
         return "as_prior" if "type" in accuracy else "ValidationCounts"
     if isinstance(accuracy, int | float):
         return "as_number"
-    return (
-        "ValidationCounts"
-        if isinstance(accuracy, Counts)
-        else "as_prior"
-        if hasattr(accuracy, "type")
-        else None
-    )
+    if isinstance(accuracy, Counts):
+        return "ValidationCounts"
+    return "as_prior" if hasattr(accuracy, "type") else None
 
 
 AccuracySpec = Annotated[
@@ -69,6 +65,21 @@ def _effort(part: Any) -> int:
     if isinstance(part, int | float | Counts | PointPrior):
         return 1
     return _LONG_TAILED_EFFORT if part.has_long_tails() else min(int(part.effort()), 3)
+
+
+def _doubt(accuracy: AccuracySpec) -> float:
+    """About twice its sd at most, or infinite if it is not a number or a one-peaked Beta, whose sums are quick."""
+    if isinstance(accuracy, float):
+        return 0.0
+    if isinstance(accuracy, Counts):
+        return 1 / math.sqrt(accuracy.trials + 1)
+    if isinstance(accuracy, BetaPrior) and (accuracy.lower, accuracy.upper) == (0, 1):
+        return (
+            1 / math.sqrt(accuracy.alpha + accuracy.beta)
+            if min(accuracy.alpha, accuracy.beta) >= 1
+            else math.inf
+        )
+    return math.inf
 
 
 class PrevalenceRequest(Counts, Request):
@@ -126,12 +137,12 @@ class PrevalenceRequest(Counts, Request):
 
     def seconds(self) -> float:
         passes = (3 if self.fair_interval else 1) * (2 * len(_parts(self.prior)) if self.prior else 1)
-        accuracies = self.sensitivity, self.specificity
-        if not all(isinstance(each, float | Counts) for each in accuracies):
-            return (0.005 * sum(self._pairs()) + 2e-4 * passes) * math.log10(self.trials + 10) ** 2
+        doubt = max(_doubt(self.sensitivity), _doubt(self.specificity))
+        if doubt > 1:
+            return (0.002 * sum(self._pairs()) + 2e-4 * passes) * math.log10(self.trials + 10) ** 2
         # The sums grow with the items that a study leaves in doubt, until they are long enough to be sampled.
-        doubt = max((each.trials + 1) ** -0.5 if isinstance(each, Counts) else 0 for each in accuracies)
-        return min(4e-4 * passes + 5e-7 * self.trials * doubt, 0.03 * passes) + 0.02 * (self.trials > 2**18)
+        each = min(3e-4 + 4e-7 * self.trials * doubt, 0.03) + 0.02 * (self.trials > 2**20)
+        return each * passes
 
 
 @dataclass
