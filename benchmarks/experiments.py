@@ -74,14 +74,16 @@ def claimed_over_real(archive, random):
 
 
 def winners(arguments):
-    ratios, learned = claimed_over_real(
-        read_archive(arguments.archive, is_whole=False), np.random.default_rng(1)
-    )
-    print(
-        f"{learned.experiments:,} tests: scale {learned.logit_sd_scale:.3f}, no difference in {learned.share_same:.0%}"
-    )
-    for name, ratio in ratios.items():
-        print(f"  {name}: the claimed gain is {ratio:.2f} times the real one")
+    archive, random = read_archive(arguments.archive, is_whole=False), np.random.default_rng(1)
+    splits = [claimed_over_real(archive, random) for _ in range(math.ceil(5 * arguments.effort))]
+    scale = np.mean([learned.logit_sd_scale for _, learned in splits])
+    print(f"  {len(archive.starts()):,} tests, {len(splits)} splits, a mean learned scale of {scale:.2f}")
+    for name in splits[0][0]:
+        ratios = np.array([each[name] for each, _ in splits])
+        print(
+            f"  {name}: the claimed gain is {ratios.mean():.2f} times the real one "
+            f"({ratios.min():.2f} to {ratios.max():.2f})"
+        )
 
 
 def with_tea_tasting(archive):
@@ -272,13 +274,15 @@ def main():
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--archive", type=Path)
-    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
+    parser.add_argument("--only", nargs="+", choices=PARTS)
     parser.add_argument("--effort", type=float, default=1.0, help="scales the number of simulated runs")
     arguments = parser.parse_args()
-    for name in arguments.only:
-        if arguments.archive or name not in ("winners", "speed"):
-            print(f"{name}:")
-            PARTS[name](arguments)
+    possible = [name for name in PARTS if arguments.archive or name not in ("winners", "speed")]
+    if not set(arguments.only or ()) <= set(possible):
+        parser.error("winners and speed need --archive")
+    for name in arguments.only or possible:
+        print(f"{name}:", flush=True)
+        PARTS[name](arguments)
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ import numpy as np
 from deciban.core.experiments import distribution
 from deciban.core.experiments.distribution import BEFORE, HIGH, LOW, Point
 from deciban.core.jit import Column, Table, entry, inlined, kernel
+from deciban.core.numerics.elementary import exp, log
 from deciban.core.numerics.search import Probe, find_root
 from deciban.core.numerics.special import rough_normal_score
 
@@ -23,6 +24,9 @@ _LONGEST = 2.0
 _MAX_BREAKS = 200
 _RANGE = 600.0
 _LEVEL = 1e-12
+_TINY = 1e-300
+# The rows of the room for one rule's nodes.
+_WEIGHT, _EFFECT, _SLOPE = range(3)
 
 
 class Share(NamedTuple):
@@ -43,6 +47,7 @@ class _Rate(NamedTuple):
     share: Share
     shape: float
     breaks: Column
+    nodes: Table
 
 
 @inlined
@@ -68,9 +73,26 @@ def _total_breaks(shape: float, depth: float) -> Column:
     return breaks[lowest : highest + 1]
 
 
+@inlined
+def _place_nodes(rate: _Rate, value: float, start: float, end: float) -> None:
+    """At each total: its weight, the effect that gives this value, and that effect's slope in the value."""
+    share, nodes = rate.share, rate.nodes
+    for node in range(nodes.shape[1]):
+        growth = exp(start + 0.5 * (end - start) * (_ROOTS[node] + 1))
+        shrinking = 1 / growth.value
+        over_low = value * shrinking * share.first - share.low
+        under_high = share.high - value * shrinking * share.second
+        is_inside = (over_low > _TINY) & (under_high > _TINY)
+        nodes[_WEIGHT, node] = (end - start) * _WEIGHTS[node] * exp(-rate.shape * growth.above_tangent).value
+        effect = log(over_low / under_high)
+        slope = shrinking * (share.first / over_low + share.second / under_high)
+        nodes[_EFFECT, node] = effect if is_inside else -math.inf if under_high > _TINY else math.inf
+        nodes[_SLOPE, node] = slope if is_inside else 0.0
+
+
 @kernel
 def _distribution_at(rate: _Rate, value: float) -> Point:
-    table, edges, share, shape, breaks = rate
+    table, edges, _, shape, breaks, nodes = rate
     # As the total grows, the share that gives this value moves towards 0, and so through the edges in order.
     step = -1 if value > 0 else 1
     start, stop = breaks[0], 1
@@ -83,30 +105,17 @@ def _distribution_at(rate: _Rate, value: float) -> Point:
         end = min(crossing, breaks[stop])
         # Far out the share levels off, and a whole stretch falls on one value.
         is_level = 0 <= row < len(table) and edges[row + 1] - edges[row] < _LEVEL * abs(edges[row])
+        _place_nodes(rate, value, start, end)
         for node in range(len(_ROOTS)):
-            place = start + 0.5 * (end - start) * (_ROOTS[node] + 1)
-            growth = math.expm1(place)
-            weight = (end - start) * _WEIGHTS[node] * math.exp(shape * (place - growth))
+            weight = nodes[_WEIGHT, node]
             weight_sum += weight
             if row >= len(table):
                 below += weight
             elif row >= 0:
-                shrinking = 1 / (1 + growth) if place > -1 else math.exp(-place)
-                over_low = value * shrinking * share.first - share.low
-                under_high = share.high - value * shrinking * share.second
-                is_inside = over_low > 0 and under_high > 0
-                effect = (
-                    math.log(over_low / under_high) if is_inside else math.copysign(math.inf, -under_high)
-                )
-                point = distribution.at(table, row, effect)
+                point = distribution.at(table, row, nodes[_EFFECT, node])
                 below += weight * point.below
-                if is_inside and not is_level:
-                    density += (
-                        weight
-                        * point.density
-                        * shrinking
-                        * (share.first / over_low + share.second / under_high)
-                    )
+                if nodes[_SLOPE, node] and not is_level:
+                    density += weight * point.density * nodes[_SLOPE, node]
         if crossing < breaks[stop]:
             if is_level:
                 mass = (table[row + 1, BEFORE] if row + 1 < len(table) else 1.0) - table[row, BEFORE]
@@ -136,7 +145,8 @@ def lower_quantile(table: Table, share: Share, shape: float, tail: float) -> flo
     edges = np.empty(len(table) + 1)
     for index in range(len(edges)):
         edges[index] = _share_at(share, table[index, LOW] if index < len(table) else table[-1, HIGH])
-    rate = _Rate(table, edges, share, shape, _total_breaks(shape, _DEPTH - math.log(tail)))
+    breaks = _total_breaks(shape, _DEPTH - math.log(tail))
+    rate = _Rate(table, edges, share, shape, breaks, np.empty((3, len(_ROOTS))))
 
     middle = _share_at(share, distribution.quantile(table, 0.5))
     end, score = _share_at(share, distribution.quantile(table, tail)), rough_normal_score(tail, 1 - tail)
