@@ -243,17 +243,18 @@ def tally(table):
     return figures
 
 
-# The rows of a table, and the tables at an effort of 1.
-SCREENS = {
-    "experiments": (experiments_table, 500, 20),
-    "coins": (coins_table, 5000, 40),
-    "flaky tests": (flaky_table, 5000, 40),
-}
+# What a row is, the rows of a table, and the tables at an effort of 1.
+SCREENS = [
+    ("experiments", experiments_table, 100, 100),
+    ("experiments", experiments_table, 500, 20),
+    ("coins", coins_table, 5000, 40),
+    ("flaky tests", flaky_table, 5000, 40),
+]
 
 
 def discoveries(arguments):
     print(f"  the mean discoveries and false share at a stated {FALSE_DISCOVERY_RATE:.0%}")
-    for name, (simulate, rows, tables) in SCREENS.items():
+    for name, simulate, rows, tables in SCREENS:
         for share_real in (0, 0.1, 0.5, 1):
             random = np.random.default_rng(4)
             runs = [
