@@ -39,14 +39,14 @@ def test_python_examples(page, server_url, tmp_path):
         assert printed.getvalue() == shown
 
 
-def test_the_readme_gets_an_answer_and_a_picture(server_url, tmp_path):
-    calls = [(code, shown) for code, shown in blocks(PAGES[0], "sh", "json") if code.startswith("curl")]
-    answer, _ = (
-        subprocess.check_output(code.replace(DOCUMENTED_URL, server_url), shell=True, cwd=tmp_path)
-        for code, _ in calls
-    )
-    assert_part_of(json.loads(calls[0][1]), json.loads(answer))
-    assert (tmp_path / "coin.png").read_bytes().startswith(b"\x89PNG")
+def test_the_readme_gets_its_answers_a_picture_and_a_report(server_url, tmp_path):
+    calls = [(code, shown) for code, shown in blocks(PAGES[0], "sh", "json") if "curl" in code]
+    assert len(calls) == 2
+    for code, shown in calls:
+        answer = subprocess.check_output(code.replace(DOCUMENTED_URL, server_url), shell=True, cwd=tmp_path)
+        assert_part_of(json.loads(shown), json.loads(answer))
+    assert (tmp_path / "hospitals.png").read_bytes().startswith(b"\x89PNG")
+    assert "31 of 215" in (tmp_path / "report.html").read_text()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -76,6 +76,14 @@ def test_items_that_always_pass_or_always_fail_keep_the_observed_rate(ask):
     assert answer["typical_rate"]["mean"] > 0.85
 
 
+def test_people_are_shown_the_observed_rate_however_little_the_counts_are_worth(ask, service):
+    body = request((8, 119), (46, 810), (31, 215), (9, 148))
+    answer, headline = ask("/pool", body), "The overall rate is about 7.3%"  # 94 of 1,292
+    assert answer["mean"] == approx(3 / (1292 / 47 + 2))
+    assert answer["summary"].startswith(headline)
+    assert headline in service.post("/pool/plot", body).text
+
+
 def test_the_hospitals(ask):
     """The chances of being highest are from 400,000 exact draws, and the means from independent quadrature."""
     answer = ask("/pool", EXAMPLES["hospitals"]["value"])

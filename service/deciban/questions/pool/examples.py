@@ -31,7 +31,7 @@ EXAMPLES = {
     ),
     "hospitals": example(
         "Deaths at twelve hospitals",
-        "The overall death rate is about 7.6%. The hospitals differ, and the eighth is the likeliest to be the worst.",
+        "The overall death rate is about 7.4%. The hospitals differ, and the eighth is the likeliest to be the worst.",
         samples=_samples(HOSPITALS, "Hospital"),
     ),
     "opposed_samples": example(

@@ -16,7 +16,7 @@ from deciban.plots.shapes import Numbers, Span
 from deciban.questions.bias_probability.picture import headline, mark_fair
 from deciban.questions.common import curves, fairness, priors, wording
 from deciban.questions.pool.schema import NextSamplePrior, PoolAnswer, PoolRequest
-from deciban.questions.pool.summary import rate_name, samples_differ
+from deciban.questions.pool.summary import leading_rate, rate_name, samples_differ
 
 _MOST_MARKERS = 80
 _NAMED_IN_A_CROWD = 15
@@ -84,8 +84,8 @@ def draw(figure: Figure, request: PoolRequest, answer: PoolAnswer) -> Framing:
         panels[0].set_xlabel(f"{panels[0].get_xlabel()}: the {_NAMED_IN_A_CROWD} samples that stand out most")
         panels[1].set_xlabel(f"{panels[1].get_xlabel()}: all {len(answer.samples):,} samples, sorted")
 
-    name = rate_name(request)
-    title = f"The {name} is about {text.rate(answer.mean, answer.equal_tailed_interval, answer.level)}"
+    name, rate = rate_name(request), leading_rate(request, answer)
+    title = f"The {name} is about {text.rate(rate, answer.equal_tailed_interval, answer.level)}"
     if answer.next_sample_prior:
         _next_sample(panels[len(groups)], answer.next_sample_prior)
     if not request.asks_about_bias():
@@ -142,7 +142,8 @@ def _forest(
         *place(astuple(answer.equal_tailed_interval)), color=BLUE, alpha=0.1, linewidth=0, zorder=0.5
     )
     label = f"{rate_name(request).capitalize()} (band: its interval)"
-    axes.axvline(float(place(answer.mean)), color=INK, linewidth=1, linestyle="--", label=label, zorder=2)
+    overall = float(place(leading_rate(request, answer)))
+    axes.axvline(overall, color=INK, linewidth=1, linestyle="--", label=label, zorder=2)
     upcoming = astuple(answer.next_sample_interval) if answer.next_sample_interval else ()
     start, stop = axes.get_xlim()
     if ends := [end for end in upcoming if start <= place(end) <= stop]:

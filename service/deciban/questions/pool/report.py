@@ -5,6 +5,7 @@ from deciban.questions.common import other_priors, references
 from deciban.questions.common.account import INDEPENDENT_SAMPLES, REPRESENTATIVE, Account, Variation, Words
 from deciban.questions.common.default_prior import middle_of
 from deciban.questions.pool.schema import PoolAnswer, PoolRequest
+from deciban.questions.pool.summary import leads_with_observed
 
 EXCHANGEABLE = "Before the data, nothing marked out any sample as likely to be higher than another."
 _HEADLINES = {
@@ -22,6 +23,10 @@ _HIERARCHY = (
     "that of a typical rate, with a half-normal prior on the spread. So a sample's estimate is drawn towards the "
     "others, and more so if it is small. The evidence that the samples differ is the Bayes factor of this model "
     "against one shared rate."
+)
+_OBSERVED_RATE = (
+    "The answer leads with the observed overall rate. The posterior mean lies nearer to 50%, because the uniform prior "
+    "adds a success and a failure to the counts that remain."
 )
 _NEXT_SAMPLE_RULE = (
     "If the samples differ, `fair` also needs the interval for a new sample to lie in the fair range."
@@ -57,6 +62,9 @@ def account(request: PoolRequest, answer: PoolAnswer) -> Account:
     on_bias, is_typical = request.asks_about_bias(), request.model == "hierarchical"
     model = [_HEADLINES[request.model], *([_HIERARCHY] if request.uses_hierarchy() else [])]
     rate = "Typical rate" if is_typical else "Overall rate"
+    if leads_with_observed(request, answer):
+        model.append(_OBSERVED_RATE)
+        rate += ", posterior mean"
     conclusion, omitted = {rate: "mean"}, [*_ALWAYS_OMITTED, *(() if on_bias else _ON_BIAS)]
     if on_bias:
         model += about_bias(

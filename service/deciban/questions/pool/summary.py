@@ -8,7 +8,7 @@ from deciban.questions.pool.schema import NextSamplePrior, PoolAnswer, PoolReque
 def summary(request: PoolRequest, answer: PoolAnswer, judged: fairness.Judgement) -> str:
     is_about_bias = request.asks_about_bias()
     interval, subject = answer.equal_tailed_interval, f"the {rate_name(request)}"
-    rate = wording.estimate(answer.mean, interval.lower, interval.upper, answer.level)
+    rate = wording.estimate(leading_rate(request, answer), interval.lower, interval.upper, answer.level)
     lead = f"{subject} is about {rate}"
     if is_about_bias:
         lead, middle = judged.finding(subject), f"it is about {rate}"
@@ -22,6 +22,19 @@ def summary(request: PoolRequest, answer: PoolAnswer, judged: fairness.Judgement
     if is_about_bias and judged.evidence and judged.evidence.favors not in (None, judged.leader):
         caution = "that probability comes from the prior, since the data point the other way"
     return wording.sentences(lead, middle, f"{basis}; {caution}" if caution else basis)
+
+
+def leads_with_observed(request: PoolRequest, answer: PoolAnswer) -> bool:
+    """Discounting can leave so few counts that the uniform prior's two trials move `mean` by half of itself."""
+    return request.prior is None and (answer.design_effect or 1) > 1
+
+
+def leading_rate(request: PoolRequest, answer: PoolAnswer) -> float:
+    """The rate that people are shown first."""
+    if not leads_with_observed(request, answer):
+        return answer.mean
+    interval = answer.equal_tailed_interval
+    return min(max(answer.successes / answer.trials, interval.lower), interval.upper)
 
 
 def rate_name(request: PoolRequest) -> str:
