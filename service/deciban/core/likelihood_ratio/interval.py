@@ -12,6 +12,7 @@ import numpy as np
 from deciban.core.jit import Table, entry, kernel
 from deciban.core.likelihood_ratio.contour import Points, upper_quantile
 from deciban.core.likelihood_ratio.cumulants import POWER, cumulant, first_pole, moments
+from deciban.core.numerics.search import Probe, find_root
 from deciban.core.numerics.special import rough_normal_score
 
 _MOST_STEPS = 128
@@ -27,25 +28,24 @@ def _reach(terms: Table, sd: float, log_total: float) -> float:
 
 
 @kernel
+def _probe(score: float, waves: Points, step: float, probability: float) -> Probe:
+    """Newton's method on the series. Both `score` and `step` are scaled by the standard deviation."""
+    below, density, turn = 0.5, 0.0, cmath.exp(-0.5j * step * score)
+    rotation = turn * turn
+    for index in range(len(waves)):
+        wave, turn = waves[index] * turn, turn * rotation
+        below -= wave.imag / (math.pi * (index + 0.5))
+        density += wave.real * (step / math.pi)
+    change = (probability - below) / density
+    return Probe(below > probability, change, abs(change) < 1e-7)
+
+
+@kernel
 def _solve(waves: Points, step: float, probability: float, guess: float, sd: float) -> float:
-    """Newton's method on the series. NaN unless it ends within a standard deviation of the guess."""
-    value = guess
-    for _ in range(8):
-        below, density, turn = 0.5, 0.0, cmath.exp(-0.5j * step * value)
-        rotation = turn * turn
-        for index in range(len(waves)):
-            wave, turn = waves[index] * turn, turn * rotation
-            below, density = (
-                below - wave.imag / (math.pi * (index + 0.5)),
-                density + wave.real * (step / math.pi),
-            )
-        change = (probability - below) / density
-        value += change
-        if not abs(value - guess) < sd:
-            break
-        if abs(change) < 1e-7 * sd:
-            return value
-    return math.nan
+    """NaN unless the quantile is within a standard deviation of the guess."""
+    start = guess / sd
+    score = find_root(_probe, (waves, step * sd, probability), start - 1, start + 1, start)
+    return score * sd if abs(score - start) < 0.999 else math.nan
 
 
 @kernel

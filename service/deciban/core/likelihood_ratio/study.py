@@ -13,6 +13,8 @@ from deciban.core.numerics import wide
 # A table of outcomes has a row for each outcome of each test in turn. TIMES is how often this case gave it.
 TEST, IF_TRUE, IF_FALSE, TIMES = range(4)
 
+type Figures = tuple[float, float, float, float]
+
 
 class _Study(NamedTuple):
     outcomes: Table
@@ -86,19 +88,20 @@ def _results(study: _Study, only: int, terms: Table) -> _Results:
 
 
 @kernel
-def _figures(results: _Results, terms: Table, level: float, is_left_out: bool) -> tuple[float, ...]:
+def _figures(results: _Results, terms: Table, level: float, is_left_out: bool) -> Figures:
     lower, upper = centred_interval(terms[: results.rows], level) if results.rows else (0.0, 0.0)
     return results.factor, results.centre + lower, results.centre + upper, 1.0 * is_left_out
 
 
 @entry
-def weigh(outcomes: Table, pseudocount: float, level: float) -> list[tuple[float, ...]]:
+def weigh(outcomes: Table, pseudocount: float, level: float) -> list[Figures]:
     """For each test, figures for one result of each outcome and then for all its results. Last, for all the tests.
 
     The figures are the log Bayes factor, the interval of the log ratio over the uncertain shares, and 1 for an
     outcome that is left out. The tests err independently, and were validated apart.
     """
-    terms, found = np.empty((3 * len(outcomes) + 4, 3)), []
+    terms = np.empty((3 * len(outcomes) + 4, 3))
+    found: list[Figures] = []
     together, first = _Results(0.0, 0.0, 0), 0
     while first < len(outcomes):
         study, spare = _study(outcomes, first, pseudocount), terms[together.rows :]

@@ -13,6 +13,7 @@ import numpy as np
 lazy from scipy import optimize, special
 
 from deciban.core.jit import Column
+from deciban.core.numerics.search import AccuracyError
 from deciban.core.population import unseen
 from deciban.core.population.total import Total
 
@@ -113,8 +114,12 @@ def _region(outline: _Outline, items: int, level: float) -> Runs:
     def surplus(log_height: float) -> float:
         return outline.mass(outline.runs_above(log_height)) - wanted
 
-    height = optimize.brentq(surplus, floor, outline.top + 1, xtol=0.1 * _SAME_HEIGHT, maxiter=500)
-    held, reached = (outline.runs_above(height + side * _SAME_HEIGHT) for side in (1, -1))
+    found = optimize.root_scalar(
+        surplus, bracket=(floor, outline.top + 1), xtol=0.1 * _SAME_HEIGHT, maxiter=500
+    )
+    if not found.converged:
+        raise AccuracyError("The population's highest-density region did not converge.")
+    held, reached = (outline.runs_above(found.root + side * _SAME_HEIGHT) for side in (1, -1))
     gap = outline.mass(reached) - outline.mass(held)
     share = min(max((wanted - outline.mass(held)) / gap, 0.0), 1.0) if gap > 0 else 1.0
     return tuple(_share_of_ties(run, held, share) for run in reached)

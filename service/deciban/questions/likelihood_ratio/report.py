@@ -10,7 +10,10 @@ from deciban.questions.likelihood_ratio.schema import (
     ValidatedTest,
 )
 
-_RATIO = "Likelihood ratio"
+_RATIO = Words(
+    "Likelihood ratio",
+    "How many times as probable the results are on that side as on the other. It is not the odds on the claim.",
+)
 _INTERVAL = Words(
     "Its credible interval", "For true against false, over the error rates that the study leaves possible."
 )
@@ -53,7 +56,7 @@ def account(request: LikelihoodRatioRequest, answer: LikelihoodRatioAnswer) -> A
         references=[references.AITKEN_TARONI, references.GELMAN_ET_AL],
         variations=variations,
         conclusion={
-            _RATIO: "evidence",
+            _RATIO.name: "evidence",
             _INTERVAL.name: "equal_tailed_interval",
             **({"Probability of the claim": "posterior_probability"} if request.prior_probability else {}),
         },
