@@ -8,10 +8,11 @@ lazy from scipy.optimize import brentq
 
 from deciban.core.experiments.hypergeometric import Cells, central_table
 from deciban.core.experiments.plan import Design, outlook
+from deciban.core.numerics.search import AccuracyError
 
 _NORMAL = NormalDist()
 # The search runs over the expected normal score at the end, in which the power's own score is nearly straight.
-_LEAST_SCORE, _USUAL_SCORE = 0.3, 4.0
+_LEAST_SCORE, _USUAL_SCORE, _MOST_SCORE = 0.3, 4.0, 1e6
 _SURE = 1e-7
 _SIGNS = (1, -1, -1, 1)
 
@@ -76,6 +77,8 @@ def monitored_trials(design: Design, power: float) -> float:
     # The slope is about 1, so a step a little longer than Newton's brackets the root closely.
     low, high = sorted([_USUAL_SCORE, max(_USUAL_SCORE - 1.1 * surplus(_USUAL_SCORE), _LEAST_SCORE)])
     while surplus(high) < 0:
+        if high > _MOST_SCORE:
+            raise AccuracyError("No size of test reaches this power.")
         low, high = high, 2 * high
     if surplus(low) > 0:
         low, high = _LEAST_SCORE, low

@@ -9,6 +9,7 @@ lazy from scipy import optimize, special
 
 from deciban.core.experiments.arms import Arms
 from deciban.core.jit import Column, Table
+from deciban.core.numerics.search import AccuracyError
 
 _SMALLEST_SCALE, _LARGEST_SCALE = 1e-3, 3.0
 _LONGEST_STEP = 0.4
@@ -74,4 +75,6 @@ def learn(
     best = int(np.argmax([each.log_factor for each in scan]))
     bounds = math.log(scales[max(best - 1, 0)]), math.log(scales[min(best + 1, len(scales) - 1)])
     found = optimize.minimize_scalar(lambda log: -at(math.exp(log)).log_factor, bounds=bounds)
+    if not found.success:
+        raise AccuracyError("The likeliest scale was not found.")
     return max(scan[best], at(math.exp(found.x)), key=lambda each: each.log_factor)

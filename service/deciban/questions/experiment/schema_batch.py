@@ -137,7 +137,7 @@ class ExperimentBatchAnswer(BatchAnswer):
     q_value: NumberColumn | None
     """The least false discovery rate at which it is a discovery; null without `false_discovery_rate`."""
     discovery: Annotated[list[bool | None], PerRow] | None
-    """Whether it is shown to differ from its control, in the direction of its ratio."""
+    """Whether it is shown to differ from its control, in the direction of `difference_mean`."""
     experiments: int
     """How many experiments were answered."""
     logit_sd_scale: float
