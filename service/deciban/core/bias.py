@@ -14,7 +14,7 @@ from deciban.core.numerics.wide import Wide
 from deciban.core.priors.algebra import log_masses, update_into
 from deciban.core.priors.bell_odds import bell_log_odds
 from deciban.core.priors.beta_odds import beta_log_odds
-from deciban.core.priors.component import LOWER, UPPER, Prior, read
+from deciban.core.priors.component import Prior, read
 from deciban.core.priors.curve import has_bell
 from deciban.core.priors.rows import first_occurrences
 
@@ -55,8 +55,11 @@ def _log_odds(prior: Prior, lower: Rate, upper: Rate) -> tuple[Wide, float]:
 
 @inlined
 def _is_simple(prior: Prior, prior_log_odds: Wide) -> bool:
-    is_whole = prior[0, LOWER] == 0 and prior[0, UPPER] == 1
-    return len(prior) == 1 and is_whole and abs(prior_log_odds.high) < _MODEST_LOG_ODDS
+    """One whole Beta, or one whole bell that has seen no data."""
+    part = read(prior, 0)
+    has_data = has_bell(part.curve) and part.curve.alpha.high + part.curve.beta.high > 0
+    is_whole = part.lower == 0 and part.upper == 1
+    return len(prior) == 1 and is_whole and not has_data and abs(prior_log_odds.high) < _MODEST_LOG_ODDS
 
 
 @entry
@@ -122,14 +125,15 @@ def assess_rows(
     start, end, rows = rate_of(lower), rate_of(upper), len(trials)
     before, posterior = _log_odds(prior, start, end)[0], np.empty(prior.shape)
     is_simple = _is_simple(prior, before)
-    # A simple row takes no longer than finding its repeat would.
     log_odds = _simple_log_odds(prior, successes, trials, start, end) if is_simple else np.empty(rows)
-    firsts = first_occurrences(successes, trials[: 0 if is_simple else rows])
+    # A Beta's rows are so quick that finding their repeats would not pay.
+    seeks_repeats = not is_simple or has_bell(read(prior, 0).curve)
+    firsts = first_occurrences(successes, trials[: rows if seeks_repeats else 0])
     log_factors, verdicts = np.empty(rows), np.empty(rows)
     for row in range(rows):
         if is_simple and trials[row] > 0 and not math.isnan(log_odds[row]):
             found = _weigh(wide.of(log_odds[row]), before, stated_log_odds)
-        elif not is_simple and firsts[row] < row:
+        elif seeks_repeats and firsts[row] < row:
             found = log_odds[firsts[row]], log_factors[firsts[row]]
         elif trials[row] >= 0 and update_into(posterior, prior, successes[row], trials[row]).high > -math.inf:
             found = _weigh(_log_odds(posterior, start, end)[0], before, stated_log_odds)

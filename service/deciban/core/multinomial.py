@@ -12,6 +12,7 @@ from deciban.core.numerics.special import log_gamma
 from deciban.core.numerics.wide import Wide, WideColumn
 from deciban.core.priors import build
 from deciban.core.priors.quantile import equal_tailed
+from deciban.core.priors.rows import fill_log_gammas
 
 _DEFAULT_DECADES = 6
 
@@ -32,9 +33,10 @@ def _sum(values: Column) -> Wide:
 @entry
 def _add_log_rising(logs: WideColumn, counts: Column, shape: Wide, sign: float) -> None:
     """Add ± log Γ(shape + count) / Γ(shape) to each number."""
-    log_start = log_gamma(shape)
+    log_start, terms = log_gamma(shape), np.empty((2, len(counts)))
+    fill_log_gammas(terms, shape, counts)
     for row in range(len(counts)):
-        term = wide.subtract(log_gamma(wide.plus(shape, counts[row])), log_start)
+        term = wide.subtract(wide.get(terms, row), log_start)
         wide.put(logs, row, wide.add(wide.get(logs, row), Wide(sign * term.high, sign * term.low)))
 
 

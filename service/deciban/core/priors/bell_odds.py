@@ -14,7 +14,7 @@ from deciban.core.jit.instructions import from_bits, multiply_add, to_bits
 from deciban.core.numerics import elementary, wide
 from deciban.core.numerics.rate import Rate, logit_of, rate_at_logit
 from deciban.core.numerics.wide import Wide
-from deciban.core.priors import powers, quadrature
+from deciban.core.priors import bell, powers, quadrature
 from deciban.core.priors.beta_odds import OuterShare, log_odds_outside, share_at_end
 from deciban.core.priors.curve import (
     Curve,
@@ -77,8 +77,10 @@ def _fill_panel(panels: Table, slot: int, prior: Curve, lattice: _Lattice, index
         offset = shift + 0.5 * lattice.width * NODES[node]
         panels[slot, _OFFSETS + node] = offset
         panels[slot, _BENDS + node] = powers.bend(anchor.data_pivot, offset)
-    for node in range(ORDER):
-        panels[slot, _PRIOR_RISES + node] = quadrature.rise(anchor, panels[slot, _OFFSETS + node])
+    for node in range(ORDER):  # Before any data, the bell is the whole curve.
+        offset = panels[slot, _OFFSETS + node]
+        fall = bell.bend(prior.bell, anchor.bell_pivot, offset * prior.inverse_scale.high)
+        panels[slot, _PRIOR_RISES + node] = anchor.slope * offset - fall
 
 
 @inlined
@@ -104,7 +106,10 @@ def _weighted_sum(rises: Column, count: int) -> float:
 def _march(
     store: _Store, prior: Curve, data: Curve, lattice: _Lattice, first: float, only_way: float
 ) -> Wide:
-    """The log area from the highest panel outward, both ways if `only_way` is 0. NaN if a panel is too wide."""
+    """The log area from the highest panel outward, both ways if `only_way` is 0.
+
+    It is +∞ if a panel is too wide, and NaN if the panels do not serve for another reason.
+    """
     panels, rises, trials = store.panels, store.rises, data.alpha.high + data.beta.high
     base, top, count, index, way = wide.of(0.0), -math.inf, 0, first, only_way or 1.0
     while count < len(rises):
@@ -125,7 +130,7 @@ def _march(
                 top = max(top, rises[node])
             deepest = quadrature.deepest_end(0.0) - (0.0 if only_way else _PEAK_ALLOWANCE * lattice.width)
         if not top - min(left, right) <= deepest:
-            break
+            return wide.of(math.nan if math.isnan(lift) else math.inf)
         count, index = count + ORDER, index + way
         if top - (right if way > 0 else left) > quadrature.NEGLIGIBLE_DEPTH:
             if only_way or way < 0:
@@ -139,14 +144,15 @@ def _log_area(
     store: _Store, prior: Curve, data: Curve, origin: Wide, reach: float, start: float, way: float
 ) -> Wide:
     """One way from the origin; or if `way` is 0, both ways from the offset `start`."""
-    reach = min(reach, quadrature.PANEL_NEAR_POLE / max(1.0, prior.inverse_scale.high))
-    for _ in range(_NARROWINGS):
+    widest = quadrature.PANEL_NEAR_POLE / max(1.0, prior.inverse_scale.high)
+    is_hopeless, reach = reach > _MOST_PANELS / 3 * widest, min(reach, widest)
+    for _ in range(0 if is_hopeless else _NARROWINGS):
         lattice = _Lattice(origin, from_bits(to_bits(reach) >> _WIDTH_SHIFT << _WIDTH_SHIFT))
         area = _march(store, prior, data, lattice, np.floor(start / lattice.width + 0.5 * way), way)
-        if not math.isnan(area.high):
-            break
+        if area.high != math.inf:
+            return area
         reach = _NARROWING * lattice.width
-    return area
+    return wide.of(math.nan)
 
 
 @kernel

@@ -13,6 +13,7 @@ from deciban.core.priors.component import Component, is_whole_beta, log_area
 from deciban.core.priors.curve import POINT, log_powers, tilted
 
 BLOCK = 256
+_LARGE = 8.0
 _ROWS_A_TABLE_ENTRY = 4
 _MOST_SLOTS = 2**17
 # Two irrational numbers, whose multiples' fractional parts are spread evenly.
@@ -29,9 +30,18 @@ def _shapes(part: Component) -> tuple[Wide, Wide, Wide]:
 
 
 @entry
-def _fill_log_gammas(logs: WideColumn, shape: Wide, counts: Column) -> None:
+def fill_log_gammas(logs: WideColumn, shape: Wide, counts: Column) -> None:
+    """log Γ(shape + count)."""
+    small = 0
     for row in range(len(counts)):
-        wide.put(logs, row, log_gamma(wide.plus(shape, counts[row])))
+        small += 1 if shape.high + counts[row] < 2 * _LARGE else 0
+    if small:
+        for row in range(len(counts)):
+            wide.put(logs, row, log_gamma(wide.plus(shape, counts[row])))
+    else:  # The idle bound lets the compiler drop the detour for small values, which every row would take.
+        for row in range(len(counts)):
+            high, low = wide.plus(shape, counts[row])
+            wide.put(logs, row, log_gamma(Wide(_LARGE if high < _LARGE else high, low)))
 
 
 @entry
@@ -46,7 +56,7 @@ def tabulate_log_gammas(part: Component, trials: Column) -> LogGammas:
     for count in range(length):
         counts[count] = count
     for term in range(3):
-        _fill_log_gammas(logs, _shapes(part)[term], counts)
+        fill_log_gammas(logs, _shapes(part)[term], counts)
         for count in range(length):
             table[term, count, 0], table[term, count, 1] = wide.get(logs, count)
     return table
@@ -78,11 +88,11 @@ def _fill_log_betas(areas: WideColumn, part: Component, successes: Column, trial
     logs, failures = np.empty((2, rows)), np.empty(rows)
     for row in range(rows):
         failures[row] = trials[row] - successes[row]
-    _fill_log_gammas(areas, alpha, successes)
-    _fill_log_gammas(logs, beta, failures)
+    fill_log_gammas(areas, alpha, successes)
+    fill_log_gammas(logs, beta, failures)
     for row in range(rows):
         wide.put(areas, row, wide.add(wide.get(areas, row), wide.get(logs, row)))
-    _fill_log_gammas(logs, total, trials)
+    fill_log_gammas(logs, total, trials)
     for row in range(rows):
         wide.put(areas, row, wide.subtract(wide.get(areas, row), wide.get(logs, row)))
 
