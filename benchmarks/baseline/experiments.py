@@ -23,16 +23,16 @@ _TO_SERIES = np.linalg.inv(chebyshev.chebvander(_NODES, _TERMS - 1)).T
 _TO_INTEGRAL = _TO_SERIES @ chebyshev.chebint(np.eye(_TERMS), lbnd=0).T
 _ORDERS = np.arange(_TERMS + 1)
 
-_ROOTS, _WEIGHTS = np.polynomial.legendre.leggauss(32)
+_ROOTS, _WEIGHTS = np.polynomial.legendre.leggauss(40)
 _PLACES, _SHARES = (_ROOTS + 1) / 2, _WEIGHTS / 2
 # Masses at a Gauss rule's nodes to the Chebyshev series of their running sum.
 _TO_RUNNING_SUM = (
-    np.linalg.inv(chebyshev.chebvander(_ROOTS, 31)).T
+    np.linalg.inv(chebyshev.chebvander(_ROOTS, 39)).T
     / _WEIGHTS[:, None]
-    @ chebyshev.chebint(np.eye(32), lbnd=-1).T
+    @ chebyshev.chebint(np.eye(40), lbnd=-1).T
 )
-_FINE = np.linspace(0, 1, 513)
-_TO_FINE_SUMS = _TO_RUNNING_SUM @ chebyshev.chebvander(2 * _FINE - 1, 32).T
+_FINE = np.linspace(0, 1, 1025)
+_TO_FINE_SUMS = _TO_RUNNING_SUM @ chebyshev.chebvander(2 * _FINE - 1, 40).T
 _HERMITE, _HERMITE_WEIGHTS = special.roots_hermitenorm(9)
 
 _GRID = 0.4
