@@ -17,7 +17,7 @@ from deciban.schemas import Difference, ExpectedLoss, Interval, Ratio
 
 router = APIRouter()
 
-_SCORES, _WEIGHTS = special.roots_hermitenorm(14)
+_SCORES, _WEIGHTS = special.roots_hermitenorm(18)
 _LOG_WEIGHTS = np.log(_WEIGHTS) + _SCORES**2 / 2
 _PAIRED_PRIOR = schemas.BetaPrior(type="beta", alpha=2, beta=2)
 
@@ -32,7 +32,7 @@ def _counts(arms):
 
 def _fit(successes, trials, level):
     """The hierarchy, and each arm's mean and interval."""
-    model = Hierarchy(successes, trials, 0.5)
+    model = Hierarchy(successes, trials, 0.5, knee=0.7 if len(trials) == 2 else 1.0)
     masses = model.samples()
     ends = model.quantiles(masses, np.array([(1 - level) / 2, (1 + level) / 2])).tolist()
     return model, [

@@ -10,12 +10,34 @@ import numpy as np
 from scipy import fft, special
 
 _SIGMA_STEP = 0.25
-_SCORES = np.linspace(-5.4, 5.4, 13)
+_SCORES, _CLOSE_SCORES = np.linspace(-5.4, 5.4, 13), np.linspace(-5.8, 5.8, 19)
 _FINE_SCORES = np.linspace(-5.5, 5.5, 45)
 _RANK_NODES = 32
 _LAGS = np.subtract.outer(np.arange(_RANK_NODES), np.arange(_RANK_NODES))
 # Heights on an even grid times this give their running integral, in steps, to spectral accuracy.
 _RUNNING = 0.5 + special.sici(np.pi * _LAGS.T)[0] / np.pi
+
+
+# What the midpoint rule misses of a term that is odd in σ, from its first three values.
+_ODD = np.linalg.solve((np.arange(3) + 0.5) ** np.array([[1], [3], [5]]), [-1 / 24, 7 / 960, -31 / 8064])
+
+
+def _cusp_tables():
+    """What it misses of Φ(r / s) and of s φ(r / s), over s in steps. A contrast's cusp at 0 is made of these."""
+    sizes, places, end = np.geomspace(1e-5, 6, 400), np.arange(400) + 0.5, 400
+    scores, bell = sizes[:, None] / places, np.exp(-0.5 * (sizes / end) ** 2)
+    tail = special.exp1(0.5 * (sizes / end) ** 2)
+    even = end * (special.ndtr(sizes / end) - 0.5) + sizes * tail / math.sqrt(8 * math.pi)
+    even -= (special.ndtr(scores) - 0.5).sum(axis=1)
+    odd = end**2 * bell / 2 - sizes**2 * tail / 4 - (places * np.exp(-0.5 * scores**2)).sum(axis=1) - 1 / 24
+    return sizes, even, np.gradient(even, sizes), 2 * odd
+
+
+_CUSP_SIZES, *_CUSP = _cusp_tables()
+
+
+def _odd_over_sigma(terms):
+    return terms.sum(axis=-1) + terms[..., :3] @ _ODD
 
 
 def _over_sigma(terms, even_part):
@@ -24,11 +46,11 @@ def _over_sigma(terms, even_part):
 
 
 class Hierarchy:
-    def __init__(self, successes, trials, scale):
+    def __init__(self, successes, trials, scale, knee=1.0):
         self.successes, self.trials = successes, trials = np.array(successes, float), np.array(trials, float)
         rates = (successes + 0.5) / (trials + 1)
         self.peaks, self.information = special.logit(rates), (trials + 1) * rates * (1 - rates)
-        knee = 1 / math.sqrt(1 / scale**2 + self.information.max())
+        knee /= math.sqrt(1 / scale**2 + self.information.max())
         widest = max(4.5 * scale / max(1, math.sqrt(len(trials)) / 2), 3 * self.peaks.std())
         stretched = np.arange(_SIGMA_STEP / 2, math.asinh(widest / knee) + _SIGMA_STEP, _SIGMA_STEP)
         self.sigmas = sigmas = knee * np.sinh(stretched)
@@ -61,7 +83,7 @@ class Hierarchy:
         return fft.irfft((fft.rfft(curves) * self.spreading).sum(axis=-2), self.size)
 
     def logit_sd(self):
-        return float(_over_sigma(self.joint.sum(axis=1) * self.sigmas, 0))
+        return float(_odd_over_sigma(self.joint.sum(axis=1) * self.sigmas))
 
     def samples(self):
         """Each sample's masses on the grid."""
@@ -115,13 +137,13 @@ class Hierarchy:
         below = (heights @ _RUNNING).clip(1e-30, 1 - 1e-15)
         tops = heights / below * (below.prod(axis=0) * weights[..., None])
         bottoms = heights / (1 - below) * ((1 - below).prod(axis=0) * weights[..., None])
-        tie, shared = slices[0] / len(tops), self.joint[0] @ self.rates
-        best = _over_sigma((tops.sum(axis=0) * rates).sum(axis=(1, 2)), shared)
-        return (
-            _over_sigma(tops.sum(axis=(2, 3)), tie),
-            _over_sigma(bottoms.sum(axis=(2, 3)), tie),
-            float(best),
-        )
+        best = _over_sigma((tops.sum(axis=0) * rates).sum(axis=(1, 2)), self.joint[0] @ self.rates)
+        tops, bottoms = tops.sum(axis=(2, 3)), bottoms.sum(axis=(2, 3))
+        even, odd = (
+            (tops + bottoms).sum(axis=1) / 2,
+            _odd_over_sigma(tops - bottoms) / 2,
+        )  # −σ would swap them.
+        return even + odd, even - odd, float(best)
 
     def log_likelihoods_at(self, samples, logits, log_rates):
         trials, successes, tops = (
@@ -138,9 +160,11 @@ class Contrast:
         # The rest of the model, as a function of the pair's mean logit.
         rest = model.joint / (model.marginals[a] * model.marginals[b])
         rest = fft.irfft(fft.rfft(rest) * np.sqrt(model.spreading), model.size)
+        rest = np.log(np.maximum(rest, 1e-17 * rest.max(axis=1, keepdims=True)))
         borrowed = 1 / (variances + 1 / second)
         centre = (first * model.peaks[a] + borrowed * model.peaks[b]) / (first + borrowed)
-        self.bases = bases = centre + _SCORES / np.sqrt(first + borrowed)
+        scores = _SCORES if min(first, second) > 10 else _CLOSE_SCORES
+        self.bases = bases = centre + scores / np.sqrt(first + borrowed)
         self.widths = 1 / np.sqrt(second + 1 / variances)
         self.centres = second * (model.peaks[b] - bases) * self.widths**2
         gaps = self.centres[..., None] + self.widths[..., None] * _FINE_SCORES
@@ -150,10 +174,11 @@ class Contrast:
         logs += model.log_likelihoods_at(a, bases[..., None], np.log(self.base_rates)[..., None])
         places = (bases[..., None] + gaps / 2 - model.logits[0]) / model.step
         cells = places.astype(int).clip(1, model.size - 2) + model.size * np.arange(len(rest))[:, None, None]
+        slices = model.joint.sum(axis=1)
         part, rest = places % 1, rest.ravel()
         left, middle, right = rest[cells - 1], rest[cells], rest[cells + 1]
-        heights = np.exp(logs) * (middle + part * (right - left + part * (right + left - 2 * middle)) / 2)
-        heights *= (model.joint.sum(axis=1) / heights.sum(axis=(1, 2)))[:, None, None]
+        heights = np.exp(logs + middle + part * (right - left + part * (right + left - 2 * middle)) / 2)
+        heights *= (slices / (heights.sum(axis=(1, 2)) + 1e-300))[:, None, None]
         slopes = np.zeros_like(heights)
         slopes[..., 1:-1] = (heights[..., 2:] - heights[..., :-2]) / 2
         self.heights, self.running = (
@@ -164,8 +189,11 @@ class Contrast:
 
         self.gains = heights * (rates - self.base_rates[..., None])
         self.mean_difference = float(self.gains.sum())
-        by_sigma = self._at_most(0 * bases)[0].sum(axis=-1)
-        self.at_most_equal = float(_over_sigma(by_sigma, heights[0].sum() / 2))
+        odd_parts = self._at_most(0 * bases)[0].sum(axis=-1) - slices / 2
+        self.at_most_equal = 0.5 + float(_odd_over_sigma(odd_parts))
+        # At σ = 0: the weight, and half the slope of the odd part. Then one step of √2 σ.
+        self._cusp = (9 * slices[0] - slices[1]) / 8, 12 * (0.5 + odd_parts.sum() - self.at_most_equal)
+        self._sigma_step = math.sqrt(8) * model.sigmas[0]
         self._find_quantiles(level, heights, gaps)
 
     def _cells(self, gaps):
@@ -200,19 +228,24 @@ class Contrast:
         )
         start = np.interp(tails, masses.cumsum(), edges)
         base, rates = (heights.sum(axis=-1) * self.base_rates).sum(), self.base_rates
-        low, high = (special.expit(special.logit(base) + side * start) for side in (-0.25, 0.75))
+        low, high = special.expit(special.logit(base) - 0.4 * (start - start[0]) + [0 * start, start])
         values = np.stack([start, np.log(high / low), high - low])
-        for _ in range(8):
+        first = heights[0].sum(axis=-1) / (heights[0].sum() + 1e-300)
+        longest = np.ptp(values, axis=1, keepdims=True) / 4
+        for _ in range(12):
             odds, ratios, differences = values[..., None, None]
             targets = np.stack([np.exp(ratios) * rates, rates + differences]).clip(1e-12, 1 - 1e-12)
-            below, density = self._at_most(
-                np.concatenate([[odds + 0 * rates], np.log(targets / (1 - targets)) - self.bases])
-            )
+            limits = np.concatenate([[odds + 0 * rates], np.log(targets / (1 - targets)) - self.bases])
+            below, density = self._at_most(limits)
+            scores = limits[..., 0, :] / self._sigma_step
+            even, slope, odd = (np.interp(abs(scores), _CUSP_SIZES, each, right=0) for each in _CUSP)
+            below[..., 0, :] += first * (self._cusp[0] * np.sign(scores) * even + self._cusp[1] * odd)
+            density[..., 0, :] += first * self._cusp[0] / self._sigma_step * slope
             density[1:] *= abs(targets - 0.5) < 0.5 - 1e-9
             density[1] /= 1 - targets[0]
             density[2] /= targets[1] * (1 - targets[1])
             misses = below.sum(axis=(-2, -1)) - tails
-            values -= misses / density.sum(axis=(-2, -1))
+            values -= (misses / (density.sum(axis=(-2, -1)) + 1e-300)).clip(-longest, longest)
             if abs(misses).max() < 3e-4:
                 break
         self.odds_ratio, self.ratio = np.exp(values[:2]).tolist()

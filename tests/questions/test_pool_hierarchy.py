@@ -78,7 +78,10 @@ def test_one_sample_cannot_differ(ask):
     forced = ask("/pool", request((8, 10), (0, 0), model="hierarchical"))
     assert (auto["model"], auto["heterogeneity"]) == ("common", None)
     assert (forced["heterogeneity"], codes(forced)) == (None, ["leans_on_prior", "spread_from_prior"])
-    assert forced["samples"][1]["shrunken_interval"] == forced["next_sample_interval"]
+    assert forced["samples"][1]["shrunken_interval"] == pytest.approx(
+        forced["next_sample_interval"],
+        rel=1e-4,  # What is promised of a sample's own interval.
+    )
 
 
 def test_a_conflict_with_the_prior_is_judged_under_the_model_used(ask):

@@ -80,7 +80,7 @@ def expected(case):
     oracle, mass = Oracle(case["prior"], case["counts"], case["scale"]), (1 - case["level"]) / 2
     start = answer(PoolRequest.model_validate(request_for(case)))
     figures = {
-        "heterogeneity.log_bayes_factor": oracle.log_heterogeneity(),
+        "heterogeneity.log_bayes_factor": oracle.log_heterogeneity,
         "mean": oracle.expectation(power=1.0),
         "logit_sd": oracle.expectation(spread_power=1),
         "samples.0.shrunken_mean": oracle.sample_mean(0),

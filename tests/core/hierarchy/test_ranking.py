@@ -80,13 +80,9 @@ def test_many_experiments_give_each_ones_figures():
     counts = [(49, 2539), (68, 2629), (49, 2539), (8, 10), (7, 10)]
     found, second = analyse(counts, [0, 3, 5], ratio_limit=0.9), Hierarchy(UNIFORM, counts[3:], 0.5)
     contrast = second.contrast(0, 1, 0.9)
-    assert (found.ratio_median[4], found.ratio_lower[4], found.ratio_upper[4]) == pytest.approx(
-        contrast.ratio
-    )
-    assert (found.probability_above[4], found.log_factor[1]) == (
-        contrast.probability_above,
-        second.log_heterogeneity(),
-    )
+    assert (found.ratio_median[4], found.ratio_lower[4], found.ratio_upper[4]) == near([*contrast.ratio])
+    assert found.probability_above[4] == near(contrast.probability_above)
+    assert found.log_factor[1] == second.log_heterogeneity
     assert np.isnan(found.ratio_median).tolist() == [True, False, False, True, False]
     assert (found.ratio_median[2], found.probability_greater[2]) == near((1, 0.5))
 
@@ -110,4 +106,4 @@ def test_work_is_bounded():
     counts = [(successes, 10**6) for successes in range(10, 10_000)]
     prior = build.mixture([build.logistic(0.5, 10.0**-power) for power in range(3, 7)], [1] * 4)
     with pytest.raises(RefusalError, match="would take too long"):
-        Hierarchy(prior, counts, 100)
+        Hierarchy(prior, counts, 100).estimates()

@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from deciban.core.density import mixture, spline, tracing
-from deciban.core.density.mixture import FIRST, ORIGIN, STOP
+from deciban.core.density.mixture import FIRST, MEAN, ORIGIN, SD, STOP
 from deciban.core.density.spline import CURVATURE, OFFSET, SLOPE, Height
 from deciban.core.jit import Table, entry, inlined
 
@@ -22,6 +22,7 @@ IS_EVEN = mixture.MEAN_RATE
 
 _RUNGS_PER_CELL = 14.0
 _RUNGS_PER_LOGIT = 4.0
+_EVEN_STEP = 0.3  # In sds.
 
 
 @inlined
@@ -120,3 +121,33 @@ def from_splines(parts: Table, knots: Table) -> tuple[Table, Table]:
         ladders[part, STOP] = count
         seal(rungs, int(ladders[part, FIRST]), count)
     return ladders, rungs[:count]
+
+
+@entry
+def of_betas(shapes: Table, depth: float) -> tuple[Table, Table]:
+    """A ladder with even rungs for each row of two shapes, down to this depth in logs. No shape may be under ½."""
+    parts, stop = np.ones((len(shapes), mixture.COLUMNS)), 0
+    rungs = np.empty((len(shapes) * int(20 * depth), COLUMNS))
+    for part in range(len(shapes)):
+        alpha, beta, first = shapes[part, 0], shapes[part, 1], stop
+        total, rarer, side = alpha + beta, min(alpha, beta), 1.0 if alpha < beta else -1.0
+        step = _EVEN_STEP / math.sqrt(alpha * beta / total + 1)
+        for stride in (-step, step):
+            offset, log = max(stride, 0.0), 0.0
+            while log > -depth:
+                excess = rarer / total * math.expm1(side * offset)
+                log = rarer * side * offset - total * math.log1p(excess)
+                smaller, larger = (
+                    rarer / total * math.exp(side * offset) / (1 + excess),
+                    (1 - rarer / total) / (1 + excess),
+                )
+                height = Height(log, -side * total * excess * larger, total * smaller * larger)
+                rate, complement = (smaller, larger) if side > 0 else (larger, smaller)
+                write(rungs, stop, offset, height, rate, complement)
+                offset, stop = offset + stride, stop + 1
+            if stride < 0:
+                spline.reverse(rungs, first, stop, COMPLEMENT + 1)
+        seal(rungs, first, stop)
+        parts[part, FIRST], parts[part, STOP], parts[part, ORIGIN] = first, stop, math.log(alpha / beta)
+        parts[part, MEAN], parts[part, SD] = 0.0, math.sqrt(1 / alpha + 1 / beta)
+    return parts, rungs[:stop]

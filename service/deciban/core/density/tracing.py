@@ -177,10 +177,10 @@ def advance(goal: Goal, knots: Table, trace: Trace, height: Height) -> Trace:
         direction = 1.0
         longest = knots[stop - 1, OFFSET] - knots[stop - 2, OFFSET] if stop > first + 1 else math.inf
         longest = math.inf if knots[first, OFFSET] == goal.lower else 1.01 * longest
-    offset, last = knots[stop - 1, OFFSET], spline.read(knots, stop - 1)
-    fall = min(next_fall(peak - last.log), max(_room(goal, knots, stop - 1, peak), -1.0) + 2.0)
+    offset, edge = knots[stop - 1, OFFSET], spline.read(knots, stop - 1)
+    fall = min(next_fall(peak - edge.log), max(_room(goal, knots, stop - 1, peak), -1.0) + 2.0)
     logit = goal.origin + offset
     widest = _NEAR_POLE + abs(logit) * (1.0 if logit * direction > 0 else 0.5)
-    width = max(min(stride(last, direction, fall), longest, widest), 4 * _ROUNDING * abs(offset))
+    width = max(min(stride(edge, direction, fall), longest, widest), 4 * _ROUNDING * abs(offset))
     offset = min(max(offset + direction * width, goal.lower), goal.upper)
     return Trace(offset, False, first, stop, 0, direction, peak)

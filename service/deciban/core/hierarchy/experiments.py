@@ -81,7 +81,7 @@ def analyse(
     against = np.empty((len(counts), contrasts.FIGURES))
     for row, ((first, stop), control) in enumerate(zip(_ranges(starts), controls.tolist(), strict=True)):
         hierarchy = Hierarchy(prior, counts[first:stop], scale, level, share_same)
-        overall[:, row] = hierarchy.log_heterogeneity(), hierarchy.probability_same
+        overall[:, row] = hierarchy.log_heterogeneity, hierarchy.probability_same
         own[:, first:stop] = *zip(*hierarchy.rates, strict=True), *hierarchy.ranks()
         against[first:stop] = hierarchy.contrasts(control - first, ratio_limit)
     lead = own[0] - np.repeat(own[0, controls], np.diff(starts))

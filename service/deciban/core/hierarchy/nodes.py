@@ -17,6 +17,7 @@ from deciban.core.hierarchy.spread import Fit
 from deciban.core.hierarchy.typical import LIFT, SPREAD
 from deciban.core.jit import Table, entry, kernel
 from deciban.core.numerics.rate import LOGIT_LIMIT
+from deciban.core.numerics.search import MAX_STEPS
 
 # The columns of a node.
 NODE_LOGIT, NODE_SPREAD, NODE_WEIGHT, _COLUMNS = range(4)
@@ -78,13 +79,15 @@ def _gauss_rule(knots: Table, first: int, last: int, size: int, nodes: Table, co
             ]
             points[index, _EARLIER], points[index, _CURRENT] = points[index, _CURRENT], following
     for found in range(size):  # From the right, Newton's method falls steadily onto the largest root left.
-        root, step = 1.0, 1.0
-        while step > 1e-10:
+        root = 1.0
+        for _ in range(MAX_STEPS):
             value, slope, _ = _orthogonal(recurrence, size, root)
             for other in range(found):
                 slope -= value / (root - points[other, _POINT])
             step = value / slope
             root -= step
+            if step <= 1e-10:
+                break
         points[found, _POINT], nodes[count + found, NODE_LOGIT] = root, start + length * root
         nodes[count + found, NODE_WEIGHT] = 1 / _orthogonal(recurrence, size, root)[2]
 

@@ -41,6 +41,16 @@ class Sample(NamedTuple):
     rarer_logit: float
 
 
+class Pooled(NamedTuple):
+    """All the samples at a glance."""
+
+    information: float  # About σ² near 0, as a precision.
+    logit: float  # Of the summed counts.
+    rarer: float  # Their successes or their failures, whichever are fewer.
+    samples: float  # Those that have trials.
+    log_highest: float  # About the highest mean rate that a sample's counts allow.
+
+
 class Mode(NamedTuple):
     """Where a sample's logit most probably lies, given the typical logit."""
 
@@ -78,12 +88,31 @@ def tabulate(counts: Table) -> Table:
     return samples
 
 
+@kernel
+def of_counts(successes: float, failures: float) -> Sample:
+    rarer, commoner = min(successes, failures), max(successes, failures)
+    trials = rarer + commoner
+    return Sample(successes, failures, trials, rarer / trials, math.log(rarer / commoner))
+
+
 @inlined
 def read(samples: Table, row: int) -> Sample:
     successes, failures = samples[row, SUCCESSES], samples[row, FAILURES]
     return Sample(
         successes, failures, successes + failures, samples[row, _RARER_RATE], samples[row, _RARER_LOGIT]
     )
+
+
+@kernel
+def pool(samples: Table) -> Pooled:
+    information, successes, failures, count, highest = 0.0, 0.5, 0.5, 0.0, 0.0
+    for row in range(len(samples)):
+        ups, downs, repeats = samples[row, SUCCESSES], samples[row, FAILURES], samples[row, REPEATS]
+        information += repeats * (ups * downs / max(ups + downs, 1.0)) ** 2
+        successes, failures = successes + repeats * ups, failures + repeats * downs
+        count, highest = count + repeats * (ups + downs > 0), max(highest, (ups + 1) / (ups + downs + 1))
+    logit, rarer = math.log(successes / failures), min(successes, failures)
+    return Pooled(math.sqrt(information), logit, rarer, max(count, 1.0), math.log(highest))
 
 
 @kernel

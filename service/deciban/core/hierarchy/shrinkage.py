@@ -21,14 +21,15 @@ from deciban.core.jit import Table, entry, inlined, kernel
 from deciban.core.numerics import search
 from deciban.core.numerics.rate import LOGIT_LIMIT
 from deciban.core.numerics.search import AccuracyError
+from deciban.core.numerics.special import log_add
 
 _CLEAR_OF_BOUND = 6.5  # In sds.
 
 
 class _Cavity(NamedTuple):
-    """Its knots are the first `count` rows of a table. The rest is the slice's."""
+    """Its knots are the first `length` rows of a table. The rest is the slice's."""
 
-    count: int
+    length: int
     lower: float
     upper: float
     detail: float
@@ -173,10 +174,10 @@ def _trace(
 @entry
 def posterior(samples: Table, which: int, fit: Fit, depth: float) -> tuple[Table, Table]:
     """The parts and knots of one sample's logit."""
-    own, slices, best = sample.read(samples, which), fit.slices, 0
-    for index in range(len(slices)):
-        best = index if slices[index, WEIGHT] > slices[best, WEIGHT] else best
-    usual_rate = min(slices[best, ORIGIN] + _rough_logit(own, slices, best)[0], 0.0)
+    own, slices, usual_rate = sample.read(samples, which), fit.slices, -math.inf
+    for index in range(len(slices)):  # About the log of the mean rate, which a light slice may hold.
+        logit = slices[index, ORIGIN] + _rough_logit(own, slices, index)[0]
+        usual_rate = log_add(usual_rate, math.log(slices[index, WEIGHT]) + min(logit, 0.0))
     parts, scratch = np.empty((len(slices), mixture.COLUMNS)), np.empty((tracing.MAX_KNOTS, spline.COLUMNS))
     knots, count, stop = np.empty((tracing.MAX_KNOTS + 500, spline.COLUMNS)), 0, 0
     for index in range(len(slices)):

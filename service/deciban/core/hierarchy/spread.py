@@ -14,7 +14,7 @@ from deciban.core.density import mixture, piece, spline, tracing
 from deciban.core.density.mixture import WEIGHT
 from deciban.core.density.piece import Piece
 from deciban.core.hierarchy import typical
-from deciban.core.hierarchy.sample import FAILURES, REPEATS, SUCCESSES, WIDE_SPREAD
+from deciban.core.hierarchy.sample import FAILURES, SUCCESSES, WIDE_SPREAD, Pooled, pool
 from deciban.core.jit import Column, Table, entry, kernel
 from deciban.core.numerics.search import AccuracyError
 from deciban.core.numerics.special import log_add
@@ -57,13 +57,6 @@ class Fit(NamedTuple):
     log_likelihood: float
 
 
-class _Pooled(NamedTuple):
-    information: float  # About σ² near 0, as a precision.
-    logit: float  # Of the summed counts.
-    count: float  # Of the samples that have trials.
-    log_highest: float  # About the highest mean rate that a sample's counts allow.
-
-
 class TooMuchWorkError(RefusalError):
     def __init__(self, reason: str) -> None:
         detail = f"{reason} Use fewer samples, a less extreme prior or a smaller `logit_sd_scale`."
@@ -71,9 +64,12 @@ class TooMuchWorkError(RefusalError):
         self.args = (reason,)  # What pickle passes back to this constructor.
 
 
-def demand_for(level: float, scale: float) -> Demand:
-    """A wide density turns a small error in a tail's mass into a large one in its quantile."""
-    tail_depth = max(-math.log((1 - level) / 2), 3.7) + math.log(max(scale, 1.0))
+def demand_for(level: float, scale: float, rarer: float) -> Demand:
+    """A wide density turns a small error in a tail's mass into a large one in its quantile.
+
+    So does the long tail that is left when the summed counts have few of the `rarer` outcome.
+    """
+    tail_depth = max(-math.log((1 - level) / 2), 3.7) + math.log(max(scale, 1.0)) + 1.5 / (1 + rarer)
     return Demand(tail_depth, min(max(2 * level, 1e-6), 1.0), serves_rates=True)
 
 
@@ -87,18 +83,7 @@ def _spend(work: Column, samples: Table, spread: float, evaluations: int) -> Non
 
 
 @kernel
-def _pool(samples: Table) -> _Pooled:
-    information, successes, failures, count, highest = 0.0, 0.5, 0.5, 0.0, 0.0
-    for row in range(len(samples)):
-        ups, downs, repeats = samples[row, SUCCESSES], samples[row, FAILURES], samples[row, REPEATS]
-        information += repeats * (ups * downs / max(ups + downs, 1.0)) ** 2
-        successes, failures = successes + repeats * ups, failures + repeats * downs
-        count, highest = count + repeats * (ups + downs > 0), max(highest, (ups + 1) / (ups + downs + 1))
-    return _Pooled(math.sqrt(information), math.log(successes / failures), max(count, 1.0), math.log(highest))
-
-
-@kernel
-def _weigh(survey: Table, origin: float, pooled: _Pooled, demand: Demand) -> int:
+def _weigh(survey: Table, origin: float, pooled: Pooled, demand: Demand) -> int:
     """Fill in how much each row matters, and return the heaviest."""
     best = 0
     for row in range(len(survey)):
@@ -116,7 +101,7 @@ def _weigh(survey: Table, origin: float, pooled: _Pooled, demand: Demand) -> int
         survey[row, _RELEVANCE] = height + headroom - survey[best, _HEIGHT]
         # A wide slice adds more than its weight to the mean of σ, and to that of a rare rate.
         survey[row, _LIFT] = max(
-            min(spread**2 / 2, pooled.log_highest - logit), spread**2 / (2 * pooled.count)
+            min(spread**2 / 2, pooled.log_highest - logit), spread**2 / (2 * pooled.samples)
         )
         survey[row, _BOOST] = tracing.boost(logit + survey[row, _LIFT], log_rate)
         wideness = math.log(max(spread * area / moment, 1.0)) if demand.serves_rates else 0.0
@@ -153,7 +138,7 @@ def _survey(
 
     It has no rows if the likelihood is far under `floor`.
     """
-    pooled = _pool(samples)
+    pooled = pool(samples)
     knee = _KNEE_BELOW_DETAIL * demand.narrowness * min(scale, 1 / math.sqrt(1 + pooled.information))
     start, end = _LOWEST, math.log(_SCAN_TO * max(scale, min(1.0, 100 * scale)) / knee)
     step, guess, depth = _FIRST_STEP, pooled.logit - part.origin, demand.tail_depth + DEPTH
@@ -206,7 +191,7 @@ def integrate(samples: Table, prior: Prior, pieces: Table, scale: float, demand:
         survey = _survey(samples, part, scale, demand, floor, knots[stop:], work)
         if len(survey) == 0:
             continue
-        best = _weigh(survey, part.origin, _pool(samples), demand)
+        best = _weigh(survey, part.origin, pool(samples), demand)
         log_rate = min(part.origin + survey[best, _MODE], 0.0) if demand.serves_rates else 0.0
         slices = spline.with_room(slices, count + len(survey))
         for row in range(len(survey)):
@@ -239,7 +224,7 @@ def log_likelihoods(samples: Table, prior: Prior, pieces: Table, spreads: Column
     logs, knots = np.full(len(spreads), -math.inf), np.empty((tracing.MAX_KNOTS, spline.COLUMNS))
     for index in range(len(pieces)):
         part = piece.cut(prior, int(pieces[index, 0]), pieces[index, 1], pieces[index, 2])
-        mode = _pool(samples).logit - part.origin
+        mode = pool(samples).logit - part.origin
         goal, top = typical.goal_for(part, 7.0, 0.0, 0.0), -math.inf
         for row in range(len(spreads)):
             log, mode, sd, _ = typical.estimate(samples, part, spreads[row], mode, knots)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.polynomial import chebyshev
 
+from deciban.core.hierarchy import sample
 from deciban.core.jit import Table
 
 _STAND_INS = 12
@@ -26,8 +27,8 @@ class _Blend(NamedTuple):
 
 class StandIns:
     def __init__(self, counts: Table) -> None:
-        """`counts` has a row of successes, trials and repeats for each distinct sample. So has `self.counts`."""
-        self.counts, self._given, self._blends = counts, len(counts), list[_Blend]()
+        """`counts` has a row of successes, trials and repeats for each distinct sample."""
+        self._given, self._blends = len(counts), list[_Blend]()
         groups = defaultdict[tuple[float, bool, int], list[int]](list)
         for row, (successes, trials, _) in enumerate(counts.tolist() if len(counts) > _STAND_INS else []):
             if (rarer := min(successes, trials - successes)) <= _MOST_RARE and trials:
@@ -41,15 +42,16 @@ class StandIns:
                 sizes = commoner.min() * (1 + np.expm1(logs.max() * (1 + _POINTS) / 2))
                 events = np.full(_STAND_INS, rarer) if are_successes_rarer else sizes
                 added.append(np.column_stack([events, rarer + sizes, counts[members, 2] @ shares]))
-                self._blends.append(_Blend(members, shares))
+                self._blends.append(_Blend(members, np.asarray(shares, float)))
         if added:
             self._kept = np.setdiff1d(
                 range(len(counts)), [row for each in self._blends for row in each.members]
             )
-            self.counts = np.concatenate([counts[self._kept], *added])
+            counts = np.concatenate([counts[self._kept], *added])
+        self.samples = sample.tabulate(counts)
 
     def as_given(self, figures: Table) -> Table:
-        """From rates and probabilities for each row of `self.counts` to those for each given row."""
+        """From rates and probabilities for each row of `self.samples` to those for each given row."""
         if not self._blends:
             return figures
         given, first = np.empty((self._given, figures.shape[1])), len(self._kept)

@@ -1,1 +1,4 @@
-"""Which rate is higher, and by how much. `contrasts` and `extremes` work on ladders, and `comparison` builds them."""
+"""Which rate is higher, and by how much.
+
+`tails`, `contrasts` and `extremes` work on ladders. `comparison` and `paired` build them, and are the ways in.
+"""

@@ -1,4 +1,4 @@
-"""Two rates with posteriors of their own: from separate samples, or from the same items."""
+"""How two rates compare, and the way in for two that have independent posteriors."""
 
 import math
 from dataclasses import dataclass
@@ -9,16 +9,14 @@ import numpy as np
 from deciban.core.density import ladder, piece
 from deciban.core.density.mixture import FIRST, SD, STOP, WEIGHT
 from deciban.core.jit import Column, Table
-from deciban.core.likelihood import log_binomial
-from deciban.core.priors import algebra, build
 from deciban.core.priors.component import Prior
 from deciban.core.priors.moments import moments
 from deciban.core.two_rates import contrasts, extremes
-from deciban.core.two_rates.contrasts import SKIP, Pairs
-from deciban.core.two_rates.tails import DIFFERENCE, PAIRED_DIFFERENCE, PAIRED_LOG_RATIO, tail
+from deciban.core.two_rates.contrasts import Pairs
+from deciban.core.two_rates.tails import DIFFERENCE, PAIRED_DIFFERENCE, tail
 
-_DEPTH = 18.0  # Each density is followed this far, in logs, below the interval's tail.
-_TOLERANCE = 1e-7
+DEPTH = 18.0  # Each density is followed this far, in logs, below the interval's tail.
+TOLERANCE = 1e-7
 _LARGEST_RATIO = 1e300
 
 
@@ -53,22 +51,8 @@ class Contrast:
     loss_b: float
 
 
-class Outcomes(NamedTuple):
-    """The shapes of a Dirichlet over what two systems do on one item."""
-
-    both: float
-    only_a: float
-    only_b: float
-    neither: float
-
-
-class PairedPairs(NamedTuple):
-    difference: Pairs  # Here s is a share of all the items,
-    ratio: Pairs  # and here of those that either system passed.
-
-
-def _read(figures: Column, lead: float, least_loss: float) -> Contrast:
-    """From `contrasts.compare`, the mean of b − a, and the smaller loss. The two losses differ by that mean."""
+def read_contrast(figures: Column, least_loss: float, lead: float) -> Contrast:
+    """From `contrasts.compare`, the smaller loss, and the mean of b − a. The two losses differ by that mean."""
     b_greater, a_greater, above, below, lower, upper, *logs = figures.tolist()
     ratio, odds_ratio = (
         Quantiles(math.exp(median), math.exp(low), math.exp(high))
@@ -95,11 +79,11 @@ def difference_tails(pairs: Pairs, gaps: Column) -> Column:
     return np.array([tail(xs, ys, pairs.rungs, kind, gap, 1e-9)[0] for gap in gaps.tolist()])
 
 
-def _ladders(level: float, *posteriors: Prior) -> tuple[list[Table], Table]:
+def ladders(level: float, *posteriors: Prior) -> tuple[list[Table], Table]:
     """Each posterior's parts, and the rungs of them all."""
     all_parts, all_rungs, count = [], [], 0
     for posterior in posteriors:
-        parts, rungs = ladder.from_splines(*piece.as_mixture(posterior, _DEPTH - math.log((1 - level) / 2)))
+        parts, rungs = ladder.from_splines(*piece.as_mixture(posterior, DEPTH - math.log((1 - level) / 2)))
         parts[:, FIRST : STOP + 1] += count
         count += len(rungs)
         all_parts.append(parts)
@@ -109,10 +93,10 @@ def _ladders(level: float, *posteriors: Prior) -> tuple[list[Table], Table]:
 
 def independent_pairs(a: Prior, b: Prior, level: float) -> Pairs:
     """Every component of one posterior with every component of the other."""
-    (xs, ys), rungs = _ladders(level, a, b)
+    (xs, ys), rungs = ladders(level, a, b)
     xs, ys = np.repeat(xs, len(ys), axis=0), np.concatenate([ys] * len(xs))
     xs[:, WEIGHT] = ys[:, WEIGHT] = xs[:, WEIGHT] * ys[:, WEIGHT]
-    return Pairs(xs, ys, ys, xs, rungs, False, 0.0, (1 - level) / 2, _TOLERANCE)
+    return Pairs(xs, ys, ys, xs, rungs, False, 0.0, (1 - level) / 2, TOLERANCE)
 
 
 def unpaired(a: Prior, b: Prior, level: float, ratio_limit: float) -> Contrast:
@@ -126,44 +110,4 @@ def unpaired_contrast(pairs: Pairs, lead: float, ratio_limit: float) -> Contrast
     """`lead` is the mean of b − a."""
     leaders, others = (pairs.ys, pairs.xs) if lead > 0 else (pairs.xs, pairs.ys)
     least_loss = extremes.shortfall(leaders, others, pairs.rungs)
-    return _read(contrasts.compare(pairs, math.log(ratio_limit), True), lead, least_loss)
-
-
-def paired_pairs(shapes: Outcomes, level: float) -> PairedPairs:
-    """The share s of items on which the systems disagree, and b's share w of those, are independent Betas."""
-    disagreeing = shapes.only_a + shapes.only_b
-    (of_all, of_passed, forward, backward), rungs = _ladders(
-        level,
-        build.beta(disagreeing, shapes.both + shapes.neither),
-        build.beta(disagreeing, shapes.both),
-        build.beta(shapes.only_b, shapes.only_a),
-        build.beta(shapes.only_a, shapes.only_b),
-    )
-    return PairedPairs(
-        *(
-            Pairs(s, forward, s, backward, rungs, True, 0.0, (1 - level) / 2, _TOLERANCE)
-            for s in (of_all, of_passed)
-        )
-    )
-
-
-def paired(shapes: Outcomes, level: float, ratio_limit: float) -> Contrast:
-    """Compare two systems on the same items, given the posterior of the four outcomes: b − a = s (2w − 1)."""
-    pairs, b_wins, total = paired_pairs(shapes, level), build.beta(shapes.only_b, shapes.only_a), sum(shapes)
-    a_greater, b_greater, _, _ = algebra.tails(b_wins, 0.5)
-    against_limit = (b_greater, a_greater) if ratio_limit == 1 else chances(pairs.ratio, ratio_limit)
-    figures = np.full(contrasts.FIGURES, math.nan)
-    figures[: contrasts.DIFFERENCE_ENDS] = b_greater, a_greater, *against_limit
-    contrasts.fill_quantiles(pairs.ratio, (PAIRED_LOG_RATIO, SKIP, SKIP), figures)
-    contrasts.fill_quantiles(pairs.difference, (SKIP, PAIRED_DIFFERENCE, SKIP), figures)
-    # E[(w − E w) 1(w > ½)] = density(½) / (4 (α + β)), by parts.
-    overlap = float(algebra.densities(b_wins, np.array([0.5]))[0]) / (2 * total)
-    lead = (shapes.only_b - shapes.only_a) / total
-    return _read(figures, lead, max(overlap - abs(lead) * (a_greater if lead > 0 else b_greater), 0.0))
-
-
-def paired_log_bayes_factor(only_a: float, only_b: float, pseudocount: float) -> float:
-    """b's share of the disagreements under the Dirichlet, against an even split."""
-    disagreeing = only_a + only_b
-    log_marginal = algebra.update(build.beta(pseudocount, pseudocount), only_b, disagreeing)[1]
-    return log_marginal - log_binomial(only_b, disagreeing, 0.5)
+    return read_contrast(contrasts.compare(pairs, math.log(ratio_limit), True), least_loss, lead)

@@ -31,11 +31,14 @@ def _next_cut(
     lower, upper = state[part, _START], state[part, _END]
     if start >= upper:
         return math.inf
-    if cut_ends and start < lower:
-        return float(lower)
     first, last = int(parts[part, FIRST]), int(parts[part, STOP]) - 1
     row = spline.find(rungs, first, last, min(int(state[part, _ROW]), last - 1), start + state[part, _SHIFT])
-    reach = max(start, lower) + steps * (rungs[row + 1, OFFSET] - rungs[row, OFFSET])
+    length = steps * (rungs[row + 1, OFFSET] - rungs[row, OFFSET])
+    if start < lower - (
+        0.0 if cut_ends else 0.5 * length
+    ):  # A long rule would miss the ladder's first rungs.
+        return float(lower)
+    reach = max(start, lower) + length
     return float(min(reach, upper) if cut_ends else reach)
 
 

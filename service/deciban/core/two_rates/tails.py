@@ -38,7 +38,7 @@ class _Ladder(NamedTuple):
     origin: float
 
 
-class _Event(NamedTuple):
+class Event(NamedTuple):
     kind: int
     gap: float
     growth: float  # e^gap − 1
@@ -47,13 +47,18 @@ class _Event(NamedTuple):
 
 
 @inlined
+def event_at(kind: int, gap: float, is_upper: bool) -> Event:
+    return Event(kind, gap, math.expm1(gap), math.exp(gap), is_upper)
+
+
+@inlined
 def _read(parts: Table, part: int) -> _Ladder:
     return _Ladder(int(parts[part, FIRST]), int(parts[part, STOP]), parts[part, ORIGIN])
 
 
 @inlined
-def _threshold(
-    event: _Event, origin: float, offset: float, rate: float, complement: float, inner_origin: float
+def threshold(
+    event: Event, origin: float, offset: float, rate: float, complement: float, inner_origin: float
 ) -> tuple[float, float]:
     """The inner rate's offset at which the contrast equals the gap, and its derivative in the gap."""
     kind, gap, growth, factor, _ = event
@@ -79,7 +84,7 @@ def _threshold(
 
 
 @kernel
-def _on_rungs(rungs: Table, outer: _Ladder, inner: _Ladder, event: _Event) -> tuple[float, float, float]:
+def _on_rungs(rungs: Table, outer: _Ladder, inner: _Ladder, event: Event) -> tuple[float, float, float]:
     """The trapezoid rule on a ladder with even rungs or one alone: the mass, its slope, and about its error."""
     lowest, highest = rungs[inner.first, OFFSET], rungs[inner.stop - 1, OFFSET]
     scale = (inner.stop - inner.first - 1) / (4 * (highest - lowest))
@@ -88,7 +93,7 @@ def _on_rungs(rungs: Table, outer: _Ladder, inner: _Ladder, event: _Event) -> tu
     for rung in range(outer.first, outer.stop):
         height = rungs[rung, DENSITY] if outer.stop > outer.first + 1 else 1.0
         offset, rate, complement = rungs[rung, OFFSET], rungs[rung, RATE], rungs[rung, COMPLEMENT]
-        place, gain = _threshold(event, outer.origin, offset, rate, complement, inner.origin)
+        place, gain = threshold(event, outer.origin, offset, rate, complement, inner.origin)
         tail, density, row = ladder.look_up(rungs, inner.first, inner.stop, row, place, event.is_upper)
         total, mass, slope = total + height, mass + height * tail, slope + height * density * gain
         place = min(max(place, lowest), highest)
@@ -101,7 +106,7 @@ def _on_rungs(rungs: Table, outer: _Ladder, inner: _Ladder, event: _Event) -> tu
 
 @kernel
 def _adaptive(
-    rungs: Table, outer: _Ladder, inner: _Ladder, event: _Event, tolerance: float
+    rungs: Table, outer: _Ladder, inner: _Ladder, event: Event, tolerance: float
 ) -> tuple[float, float]:
     """The mass and its slope, by rules that halve until they agree with their extensions."""
     start, end = rungs[outer.first, OFFSET], rungs[outer.stop - 1, OFFSET]
@@ -110,17 +115,24 @@ def _adaptive(
         outer_row = spline.find(rungs, outer.first, outer.stop, outer_row, start)
         stop = min(rungs[min(outer_row + _RUNGS_PER_RULE, outer.stop - 1), OFFSET], start + longest)
         width, area, change, error = stop - start, 0.0, 0.0, 0.0
+        first_place = first_tail = place = tail = height = 0.0
         for node in range(len(_NODES)):
             offset = start + width * _NODES[node]
             height, outer_row = ladder.density_at(rungs, outer.first, outer.stop, outer_row, offset)
             rate, complement = ladder.rates(outer.origin + offset)
-            place, gain = _threshold(event, outer.origin, offset, rate, complement, inner.origin)
+            place, gain = threshold(event, outer.origin, offset, rate, complement, inner.origin)
             tail, density, inner_row = ladder.look_up(
                 rungs, inner.first, inner.stop, inner_row, place, event.is_upper
             )
             area += _WEIGHTS[node] * height * tail
             change += _WEIGHTS[node] * height * density * gain
             error += _ERROR_WEIGHTS[node] * height * tail
+            if node == 0:
+                first_place, first_tail = place, tail
+        if math.isinf(place) != math.isinf(
+            first_place
+        ):  # The two rules can agree by chance across this kink.
+            error = abs(error) + 0.01 * height * abs(tail - first_tail)
         if (
             abs(error) * width > 3 * tolerance + _NOISE * (mass + area * width)
             and start < start + 0.5 * width < stop
@@ -145,8 +157,7 @@ def _share(parts: Table, part: int, rungs: Table, kind: int) -> float:
 def tail(xs: Table, ys: Table, rungs: Table, kind: int, gap: float, tolerance: float) -> tuple[float, float]:
     """P(contrast > gap), and minus its derivative apart from jumps. The error is a few times `tolerance`."""
     kind = LOG_ODDS_RATIO if gap == 0 and kind < PAIRED_DIFFERENCE else kind
-    forward = _Event(kind, gap, math.expm1(gap), math.exp(gap), True)
-    backward = _Event(kind, -gap, math.expm1(-gap), math.exp(-gap), False)
+    forward, backward = event_at(kind, gap, True), event_at(kind, -gap, False)
     mass, slope, tolerance = 0.0, 0.0, tolerance * min(_FEW_PAIRS / len(xs), 1.0)
     for part in range(len(xs)):
         outer, inner, event, weight = _read(xs, part), _read(ys, part), forward, xs[part, WEIGHT]

@@ -30,9 +30,10 @@ def answer(request: CompareRequest) -> CompareAnswer:
 def _related(request: CompareRequest) -> Findings:
     """The arms are two samples of the hierarchy."""
     prior, scale, counts = priors.resolve(request.prior), request.logit_sd_scale, request.counts()
-    priors.update(prior, *map(sum, zip(*counts, strict=True)))  # Refuses counts that the prior rules out.
+    successes, trials = map(sum, zip(*counts, strict=True))
+    priors.update(prior, successes, trials)  # Refuses counts that the prior rules out.
     hierarchy = Hierarchy(prior, counts, scale, request.level)
-    contrast, log_factor = hierarchy.contrast(0, 1, request.ratio_limit), hierarchy.log_heterogeneity()
+    contrast, log_factor = hierarchy.contrast(0, 1, request.ratio_limit), hierarchy.log_heterogeneity
     a, b = (
         ArmAnswer(*pair, request.prior, rate.mean, Interval(rate.lower, rate.upper))
         for pair, rate in zip(counts, hierarchy.rates, strict=True)

@@ -43,6 +43,6 @@ def about_prior_fit(
     log_marginal = algebra.update(prior, successes, trials)[1]
     warnings = caveats.about_data(trials, log_marginal) if trials else []
     if warnings:  # A prior that the summed counts contradict may still suit the typical rate.
-        flat = Hierarchy(build.beta(1.0, 1.0), counts, scale).log_heterogeneity()
+        flat = Hierarchy(build.beta(1.0, 1.0), counts, scale).log_heterogeneity
         warnings = caveats.about_data(trials, log_marginal + log_factor - flat)
     return warnings + caveats.about_weight(trials, effective_sample_size(prior))

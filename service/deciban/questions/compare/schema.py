@@ -59,8 +59,8 @@ class CompareRequest(TwoRatesRequest):
             return 4e-4 + 2e-5 * parts[0] * parts[1]
         # Without successes or failures, a rate's posterior has a long tail.
         fewest = min(min(successes, trials - successes) for successes, trials in self.counts())
-        is_usual = fewest >= 20 and self.level <= 0.99 and self.logit_sd_scale <= 1 and parts[0] == 1
-        return 8e-4 if is_usual else 5e-3 * parts[0] * (1 + self.logit_sd_scale) ** 0.5
+        is_usual = fewest >= 2 and self.level <= 0.99 and self.logit_sd_scale <= 1 and parts[0] == 1
+        return 6e-4 if is_usual else 5e-3 * parts[0] * (1 + self.logit_sd_scale) ** 0.5
 
     def has_own_priors(self) -> bool:
         return self.a.prior is not None or self.b.prior is not None

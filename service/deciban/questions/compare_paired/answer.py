@@ -1,8 +1,9 @@
 """Which of two systems does better on the same items?"""
 
 from deciban.core.priors import build
-from deciban.core.two_rates import comparison
-from deciban.core.two_rates.comparison import Contrast, Outcomes
+from deciban.core.two_rates import paired
+from deciban.core.two_rates.comparison import Contrast
+from deciban.core.two_rates.paired import Outcomes
 from deciban.questions.common import caveats, wording
 from deciban.questions.common.evidence import evidence
 from deciban.questions.compare import verdict
@@ -19,11 +20,9 @@ _NO_DISAGREEMENT = Caveat(
 def answer(request: PairedRequest) -> PairedAnswer:
     both, only_a, only_b, neither = request.both, request.only_a, request.only_b, request.neither
     items, shape = both + only_a + only_b + neither, 2 * request.pseudocount
-    contrast = comparison.paired(posterior_shapes(request), request.level, request.ratio_limit)
-    log_factor = comparison.paired_log_bayes_factor(only_a, only_b, request.pseudocount)
-    spec = BetaPrior(
-        type="beta", alpha=shape, beta=shape
-    )  # What the Dirichlet implies for one system's rate.
+    contrast = paired.contrast(posterior_shapes(request), request.level, request.ratio_limit)
+    log_factor = paired.log_bayes_factor(only_a, only_b, request.pseudocount)
+    spec = BetaPrior(type="beta", alpha=shape, beta=shape)  # The Dirichlet's margin for one system.
     a, b = (
         arm_answer(passed, items, spec, build.beta(passed + shape, items - passed + shape), request.level)
         for passed in (both + only_a, both + only_b)
@@ -54,8 +53,8 @@ def _ruling(request: PairedRequest, contrast: Contrast, items: int) -> verdict.R
     above, below = contrast.probability_above, contrast.probability_below
     if ruling := verdict.foregone(above, below, items > 0, request.threshold):
         return ruling
-    pairs = comparison.paired_pairs(Outcomes(*[request.pseudocount] * 4), request.level).ratio
-    return verdict.rule(above, below, *comparison.chances(pairs, request.ratio_limit), request.threshold)
+    before = paired.chances(Outcomes(*[request.pseudocount] * 4), request.level, request.ratio_limit)
+    return verdict.rule(above, below, *before, request.threshold)
 
 
 def _warnings(request: PairedRequest, items: int) -> list[Caveat]:

@@ -31,7 +31,7 @@ class PairedRequest(TwoRatesRequest):
         return self
 
     def seconds(self) -> float:
-        return 3e-4 if self.level <= 0.999 and self.pseudocount >= 0.5 else 3e-3
+        return 2e-4 if self.level <= 0.999 and self.pseudocount >= 0.5 else 3e-3
 
 
 @dataclass

@@ -43,7 +43,7 @@ class OwnRates:
     def __init__(self, request: PoolRequest, prior: Prior, counts: Sequence[tuple[int, int]]) -> None:
         self._request, self._counts = request, counts
         self._hierarchy = self._fit(prior)
-        self._log_factor = self._hierarchy.log_heterogeneity()
+        self._log_factor = self._hierarchy.log_heterogeneity
         fair = request.fair_interval
         self._found = found = self._hierarchy.estimates(fair=(fair.lower, fair.upper))
         self._typical = RateEstimate(
@@ -54,20 +54,18 @@ class OwnRates:
         request, fair, log_marginal = self._request, self._request.fair_interval, summed.log_marginal
         # A prior that the summed counts contradict may still suit the typical rate, so weigh it again.
         if (trials := sum(size for _, size in self._counts)) and caveats.about_data(trials, log_marginal):
-            log_marginal += self._log_factor - self._fit(FLAT.prior).log_heterogeneity()
+            log_marginal += self._log_factor - self._fit(FLAT.prior).log_heterogeneity
         return Headline(
-            self._typical, Judgement(request, *self._hierarchy.bias(fair.lower, fair.upper)), log_marginal
+            self._typical,
+            Judgement(request, *self._hierarchy.bias(fair.lower, fair.upper, self._found.median)),
+            log_marginal,
         )
 
     def check_next_sample(self, judged: Judgement) -> None:
         """A fair average does not clear samples that differ."""
-        fair, upcoming = self._request.fair_interval, self._found.next_sample
+        fair, (lower, upper) = self._request.fair_interval, self._found.next_sample
         may_differ = self._request.model == "hierarchical" or self._log_factor >= LOG_FACTOR_TO_DIFFER
-        if (
-            judged.verdict == "fair"
-            and may_differ
-            and not fair.lower <= upcoming.lower <= upcoming.upper <= fair.upper
-        ):
+        if judged.verdict == "fair" and may_differ and not fair.lower <= lower <= upper <= fair.upper:
             judged.withhold(_NEXT_SAMPLE)
 
     def caveats(self, *, is_summed: bool) -> list[Caveat]:
@@ -81,14 +79,13 @@ class OwnRates:
         if request.can_differ():
             pooled.heterogeneity = evidence(self._log_factor, "different", "same", request.evidence_scale)
         pooled.typical_rate, pooled.logit_sd = self._typical, found.logit_sd
-        pooled.next_sample_interval = Interval(found.next_sample.lower, found.next_sample.upper)
+        pooled.next_sample_interval = Interval(*found.next_sample)
         assert found.probability_biased is not None
         for sample, own, biased in zip(pooled.samples, found.samples, found.probability_biased, strict=True):
             sample.shrunken_mean, sample.shrunken_interval = own.mean, Interval(own.lower, own.upper)
             sample.shrunken_probability_biased = biased
         if len(pooled.samples) <= MAX_RANKED:
-            ranks = self._hierarchy.ranks()
-            for sample, highest, lowest in zip(pooled.samples, ranks.highest, ranks.lowest, strict=True):
+            for sample, highest, lowest in zip(pooled.samples, *self._hierarchy.extremes(), strict=True):
                 sample.probability_highest, sample.probability_lowest = highest, lowest
         if request.include:
             pooled.next_sample_prior = self._next_sample_prior()

@@ -92,7 +92,10 @@ class PoolRequest(FairnessAssumptions, Request):
             fits = sum([1 + part.effort() / QUADRATURE_EFFORT for part in parts(self.estimate_prior())])
             # Far tails, and a huge sample beside small ones, need finer rules.
             is_hard = self.level > 0.9999 or any(sample.trials > _ORDINARY_TRIALS for sample in self.samples)
-            seconds += (1.5e-4 * (samples + 5) * fits + (0.03 if self.include else 0)) * (6 if is_hard else 1)
+            # The lattice is the cheaper, and serves every figure but the bias of the median sample.
+            is_plain = self.prior is None and self.model == "auto" and not (is_hard or self.include)
+            fit = 1e-4 * (samples + 3) if is_plain and self.level <= 0.99 else 1.5e-4 * (samples + 5) * fits
+            seconds += (fit + (0.03 if self.include else 0)) * (6 if is_hard else 1)
         return seconds
 
 
