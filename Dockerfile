@@ -1,8 +1,8 @@
 ARG BASE_IMAGE=python:3.15-slim
 
 FROM ${BASE_IMAGE} AS base
-# Machine code is cached for one kind of CPU. This one falls back to "generic" on ARM, and on x86 without AVX2.
-ARG NUMBA_CPU_NAME=x86-64-v3
+# Machine code is cached for each kind of CPU. "generic" runs on any, so no host compiles again at start.
+ARG NUMBA_CPU_NAME=generic
 ENV NUMBA_CPU_NAME=${NUMBA_CPU_NAME} PATH=/opt/deciban/bin:$PATH
 
 FROM base AS build
@@ -11,7 +11,12 @@ COPY requirements/runtime.txt ./
 RUN python3 -m venv /opt/deciban && pip install --no-cache-dir --requirement runtime.txt
 COPY pyproject.toml README.md ./
 COPY service service
-RUN pip install --no-cache-dir --constraint runtime.txt . && deciban compile
+RUN pip install --no-cache-dir --constraint runtime.txt .
+# Faster code too, if this CPU can run it. Its mark lets any such CPU choose it: see core/jit/cpu.py.
+RUN set -e; deciban compile & \
+    if python -c "from deciban.core.jit.cpu import has_fast_level; exit(not has_fast_level())"; then \
+        NUMBA_CPU_NAME=x86-64-v3 NUMBA_CPU_FEATURES= deciban compile; wait $!; touch /opt/deciban/x86-64-v3; \
+    else wait $!; fi
 
 FROM base
 COPY --from=build /opt/deciban /opt/deciban

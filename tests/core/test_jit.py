@@ -221,12 +221,22 @@ def test_after_compile_all_no_entry_is_left_to_load():
 
 
 @pytest.mark.parametrize(
-    ("lacking", "chosen"), [(None, "x86-64-v3"), ("fma", "generic"), ("avx2", "generic")]
+    ("asked", "is_installed", "lacking", "chosen"),
+    [
+        ("generic", True, None, "x86-64-v3"),
+        ("generic", True, "fma", "generic"),
+        ("generic", True, "avx2", "generic"),
+        ("generic", False, None, "generic"),
+        ("znver3", True, None, "znver3"),
+    ],
 )
-def test_the_shared_cpu_level_is_used_only_on_a_host_that_has_it(monkeypatch, lacking, chosen):
+def test_fast_code_is_chosen_only_if_it_is_installed_and_can_run(
+    monkeypatch, asked, is_installed, lacking, chosen
+):
     host = SimpleNamespace(get=lambda feature: feature != lacking)
     monkeypatch.setattr(llvmlite.binding, "get_host_cpu_features", lambda: host)
+    monkeypatch.setattr(cpu, "FAST_LEVEL_MARK", SimpleNamespace(exists=lambda: is_installed))
     monkeypatch.setattr(numba.core.config, "reload_config", lambda: None)
-    monkeypatch.setattr(os, "environ", {"NUMBA_CPU_NAME": "x86-64-v3"})
+    monkeypatch.setattr(os, "environ", {"NUMBA_CPU_NAME": asked})
     cpu.settle_cpu()
-    assert os.environ == {"NUMBA_CPU_NAME": chosen, "NUMBA_CPU_FEATURES": ""}
+    assert os.environ["NUMBA_CPU_NAME"] == chosen

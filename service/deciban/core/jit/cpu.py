@@ -1,25 +1,28 @@
-"""Machine code that is compiled on one host and runs on others, as in a container image."""
+"""The container image holds machine code for a generic CPU, and mostly for x86-64-v3 too."""
 
 import os
+import sys
+from pathlib import Path
 
 import llvmlite.binding
 import numba
 
-SHARED_LEVEL = "x86-64-v3"
+FAST_LEVEL = "x86-64-v3"
 """Nearly every x86 CPU since 2015. Its fused multiply-add and vectors make batches several times faster."""
+FAST_LEVEL_MARK = Path(sys.prefix, FAST_LEVEL)
+"""The Dockerfile makes this file once it has compiled for that level."""
 _FEATURES = "avx avx2 bmi bmi2 cx16 f16c fma lzcnt movbe popcnt sahf sse3 sse4.1 sse4.2 ssse3 xsave"
 
 
-def settle_cpu() -> None:
-    """`NUMBA_CPU_NAME=x86-64-v3` is made to mean just that level, or `generic` on a CPU that lacks any of it.
-
-    Numba would add the host's own features, so that no other host could use the cached code.
-    """
-    if os.environ.get("NUMBA_CPU_NAME") != SHARED_LEVEL:
-        return
+def has_fast_level() -> bool:
     try:
-        is_supported = all(map(llvmlite.binding.get_host_cpu_features().get, _FEATURES.split()))
+        return all(map(llvmlite.binding.get_host_cpu_features().get, _FEATURES.split()))
     except RuntimeError:  # LLVM cannot tell.
-        is_supported = False
-    os.environ.update(NUMBA_CPU_NAME=SHARED_LEVEL if is_supported else "generic", NUMBA_CPU_FEATURES="")
-    numba.core.config.reload_config()
+        return False
+
+
+def settle_cpu() -> None:
+    """In place of generic code, take the fast level's if it is installed and this CPU can run it."""
+    if os.environ.get("NUMBA_CPU_NAME") == "generic" and FAST_LEVEL_MARK.exists() and has_fast_level():
+        os.environ.update(NUMBA_CPU_NAME=FAST_LEVEL, NUMBA_CPU_FEATURES="")
+        numba.core.config.reload_config()
