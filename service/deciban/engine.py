@@ -19,7 +19,7 @@ from deciban.schemas.answers import Answer
 from deciban.schemas.base import Request
 from deciban.schemas.batch import BatchRequest
 from deciban.schemas.problem import FieldError
-lazy from deciban.core import count_lists
+lazy from deciban import count_lists
 lazy from deciban.plots.canvas import render
 
 JSON = "application/json"
@@ -95,7 +95,7 @@ class Answering(Operation[Request]):
 
     def _read_batch(self, body: bytes) -> Request:
         assert issubclass(self.form.request, BatchRequest)
-        rest, columns = count_lists.lift(body, self.form.request.count_lists)
+        rest, columns = count_lists.lift(body, self.form.request)
         if columns:
             # An error is found again in the body as it was sent, so that its place there is true.
             with contextlib.suppress(ProblemError):

@@ -5,10 +5,9 @@ import io
 import threading
 import zlib
 
-import numpy as np
-
 from deciban.api.metrics import Gauge, Metrics
 from deciban.api.problems import overloaded, too_large
+from deciban.count_lists import count_bytes
 from deciban.problems import ProblemError
 
 SMALL_BODY_BYTES = 16 * 1024
@@ -84,10 +83,5 @@ def unpacked(body: bytes, most_bytes: int) -> bytes:
 def check_density(body: bytes) -> None:
     """Refuse, before parsing, JSON whose many tiny parts would take many times its size in memory."""
     for parts, mark, limit in _PART_LIMITS:
-        if len(body) > limit and mark in body and _count(body, mark) > limit:
+        if len(body) > limit and mark in body and count_bytes(body, mark) > limit:
             raise too_large(f"The body has over {limit:,} {parts}.")
-
-
-def _count(body: bytes, mark: bytes) -> int:
-    """Ten times as fast as `bytes.count`."""
-    return int(np.count_nonzero(np.frombuffer(body, np.uint8) == ord(mark)))
