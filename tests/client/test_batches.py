@@ -30,6 +30,7 @@ def connect(server_url):
     ("method", "arguments"),
     [
         ("posterior_batch", COLUMNS),
+        ("posterior_batch", COLUMNS | {"prior": {"type": "beta", "alpha": 500, "beta": 500}}),
         ("bias_probability_batch", COLUMNS),
         ("bias_probability_batch", COLUMNS | {"threshold": 0.9, "prior": {"type": "point", "value": 0.5}}),
         ("model_comparison_batch", COLUMNS),
@@ -48,6 +49,13 @@ def test_a_split_batch_equals_the_whole(connect, method, arguments):
     assert len(sent) == 5
     assert [error.row for error in answer.errors] == [3, 4, 5, 7]
     assert answer == getattr(whole, method)(**arguments)
+
+
+def test_a_caution_from_a_later_part_reaches_the_summary(connect):
+    (whole, _), (split, _) = connect(), connect(batch_rows=1)
+    answer = split.posterior_batch([8, 1], [10, 1])
+    assert "the prior outweighs the data" in answer.summary
+    assert answer == whole.posterior_batch([8, 1], [10, 1])
 
 
 def test_a_batch_past_the_row_limit(connect):

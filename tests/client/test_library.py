@@ -56,6 +56,17 @@ def test_any_column_is_read_alike_by_the_library_and_the_client(column, server_u
         assert client.posterior_batch(column, 10) == answer
 
 
+def test_columns_that_would_be_misread_are_refused():
+    tosses = pd.DataFrame({"coin": list("abb"), "heads": [1, 0, 0]})
+    heads, trials = tosses.groupby("coin").heads.sum(), tosses.coin.value_counts()
+    with pytest.raises(ValueError, match="different orders"):
+        deciban.posterior_batch(heads, trials)
+    for aligned in (trials.reindex(heads.index), trials.sort_index().reset_index(drop=True)):
+        assert deciban.posterior_batch(heads, aligned).mean == pytest.approx([2 / 3, 1 / 4])
+    with pytest.raises(ValueError, match="`successes` must be one column"):
+        deciban.posterior_batch(tosses[["heads"]], 1)
+
+
 def test_the_callers_arrays_are_left_alone():
     successes, trials = np.array([8.0, 11.0]), np.array([10.0, 10.0])
     assert deciban.bias_probability_batch(successes, trials).errors[0].code == "successes_exceed_trials"

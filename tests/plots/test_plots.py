@@ -60,7 +60,13 @@ def texts(service):
             ),
             ["over the limit of 2.5%: 1.4%", "Rate among all 200 items"],
         ),
-        ("posterior", counts(3, 10, population=10), ["The rate is about 30.0%", "Every one was checked"]),
+        ("posterior", counts(3, 10, population=10), ["all 10 items is 30.0%", "Every one was checked"]),
+        (
+            "bias-probability",
+            counts(5, 10, population=10),
+            ["bias: 0%, from 72.7%", "Fair: 100%", "Biased: 0%"],
+        ),
+        ("bias-probability", counts(2, 3, population=3), ["bias: 100%, from 100%"]),
         ("posterior", counts(30, 100, population=10**15), ["Rate among all 1,000,000,000,000,000 items"]),
         ("bias-probability", counts(10**11, 10**15), ["Fair interval", "Biased: over 99.9%"]),
         (

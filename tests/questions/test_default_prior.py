@@ -8,6 +8,8 @@ from pytest import approx
 from scipy import stats
 
 import deciban
+from deciban.questions.bias_probability.report import about_bias
+from deciban.schemas.common import FairInterval
 from tests.hard_inputs import seeded
 from tests.priors import UNIFORM, beta, codes, hypotheses, point
 
@@ -164,3 +166,9 @@ def test_a_prior_that_outweighs_the_data_is_flagged(ask, path):
     assert "prior_dominates" in codes(few)
     assert "prior_dominates" not in codes(many)
     assert "outweighs the data" in few["summary"]
+
+
+@pytest.mark.parametrize(("limit", "is_checked"), [(0.4, True), (0.5, False)])
+def test_a_report_names_the_classical_check_only_where_it_is_made(limit, is_checked):
+    paragraphs = about_bias(FairInterval(lower=0, upper=limit), 0.95, is_centred=True)
+    assert any("classical test" in each for each in paragraphs) == is_checked

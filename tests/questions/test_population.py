@@ -5,8 +5,9 @@ from pytest import approx
 from scipy import stats
 
 import deciban
+from deciban.operations import OPERATIONS
 from tests.hard_inputs import seeded
-from tests.priors import UNIFORM
+from tests.priors import UNIFORM, point
 
 
 def test_the_unseen_items_follow_the_posterior_predictive(ask):
@@ -40,6 +41,29 @@ def test_a_census_is_certain(ask, errors, verdict):
     assert (answer["verdict"], answer[f"probability_{verdict}"]) == (verdict, 1)
     assert "is certain to be" in answer["summary"]
     assert ask("/posterior", body)["equal_tailed_interval"] == {"lower": errors / 200, "upper": errors / 200}
+
+
+def test_an_interval_between_two_possible_rates_is_not_blamed_on_the_prior(ask, refuse):
+    body = {"successes": 2, "trials": 3, "population": 3, "threshold": 0.9}
+    answer = ask("/bias-probability", body)
+    assert [warning["code"] for warning in answer["warnings"]] == ["no_fair_rate"]
+    assert (answer["probability_biased"], "prior" in answer["summary"]) == (1, False)
+    problem = refuse("/bias-probability", body | {"prior_probability_biased": 0.5})
+    assert problem["errors"][0]["pointer"] == "/fair_interval"
+    answer = ask("/bias-probability", body | {"population": 5, "trials": 2, "prior": point(1)})
+    assert "prior_rules_out_side" in [warning["code"] for warning in answer["warnings"]]
+
+
+@pytest.mark.parametrize("question", ["posterior", "bias_probability"])
+@pytest.mark.parametrize("population", [None, 20])
+def test_a_report_does_not_call_draws_from_a_population_independent(question, population):
+    page = deciban.report(question, successes=8, trials=10, population=population)
+    assert (b"trials are independent" in page) == (population is None)
+
+
+def test_an_audit_is_estimated_to_take_about_a_millisecond():
+    body = b'{"successes": 3, "trials": 80, "population": 2000, "fair_interval": {"lower": 0, "upper": 0.05}}'
+    assert 5e-4 < OPERATIONS["/bias-probability"].parse(body, b"").seconds() < 2e-3
 
 
 @seeded(8)

@@ -1,5 +1,6 @@
 """Splitting a batch into requests within the limits, and joining their answers."""
 
+import itertools
 from collections.abc import Iterable, Iterator, Sequence, Sized
 from typing import Any
 
@@ -22,8 +23,11 @@ def split(request: type[BatchRequest], fields: Fields, most_rows: int) -> Iterab
     # Beside rows that are lists, a flat list is one value for all rows.
     per_row = {first_name: first} | {name: column for name, column in others if is_flat or _has_lists(column)}
     for name, column in per_row.items():
+        if is_flat and getattr(column, "ndim", 1) > 1:
+            raise ValueError(f"`{name}` must be one column, and has the shape {column.shape}.")
         if len(column) != len(first):
             raise ValueError(f"`{first_name}` has {len(first):,} rows, and `{name}` has {len(column):,}.")
+    _check_order({name: fields[name] for name in per_row})
     whole = fields | columns
     try:
         assumptions = request.model_validate_json(encode(whole | {name: [] for name in per_row}))
@@ -37,6 +41,15 @@ def split(request: type[BatchRequest], fields: Fields, most_rows: int) -> Iterab
     else:
         parts = _wide_parts(first, size, _MOST_CELLS // len(per_row))
     return (whole | {name: column[part] for name, column in per_row.items()} for part in parts)
+
+
+def _check_order(columns: Fields) -> None:
+    """pandas pairs rows by their labels, and a batch by their places: `groupby` and `value_counts` sort differently."""
+    indexes = [column.index for column in columns.values() if hasattr(column, "iloc")]
+    for first, second in itertools.pairwise(indexes):
+        if not first.equals(second) and len(first) == len(second) and first.isin(second).all():
+            names = " and ".join(f"`{name}`" for name in columns)
+            raise ValueError(f"{names} have the same index in different orders. Use `.reindex` on one.")
 
 
 def _is_column(value: object) -> bool:
@@ -79,6 +92,8 @@ def join[Batch: BatchAnswer](answers: list[Batch]) -> Batch:
     if parts:
         warnings = {warning.code: warning for answer in reversed(answers) for warning in answer.warnings}
         warnings.pop("bad_rows", None)
+        # The parts' assumptions differ only by a caution, which holds for the whole if it does for one.
+        whole.assumptions = max((answer.assumptions for answer in answers), key=len)
         whole.summary, bad_rows = tally(whole.rows, whole.errors, whole.assumptions)
         whole.warnings = [*bad_rows, *warnings.values()]
     return whole

@@ -23,14 +23,14 @@ from deciban.schemas.common import FairInterval
 
 
 def draw(figure: Figure, request: BiasProbabilityRequest, answer: BiasProbabilityAnswer) -> str:
-    fair = answer.fair_interval
+    fair, logs = answer.fair_interval, (answer.log_probability_biased, answer.log_probability_fair)
     as_fair: dict[str, Any] = {
-        "label": f"Fair: {wording.percent(answer.probability_fair)}",
+        "label": f"Fair: {wording.percent_from_logs(answer.probability_fair, *logs)}",
         "color": SKY,
         "alpha": 0.7,
     }
     as_biased: dict[str, Any] = {
-        "label": f"Biased: {wording.percent(answer.probability_biased)}",
+        "label": f"Biased: {wording.percent_from_logs(answer.probability_biased, *logs)}",
         "color": VERMILION,
         "alpha": 0.55,
     }
@@ -43,7 +43,7 @@ def draw(figure: Figure, request: BiasProbabilityRequest, answer: BiasProbabilit
         items.fill(~is_fair, **as_biased)
         mark_fair(items.axes, items.place, fair)
         legend(items.axes)
-        return headline(answer)
+        return headline(answer, *logs)
 
     beliefs = curves(request)
     panels, _ = before_and_after(figure, beliefs)
@@ -52,13 +52,16 @@ def draw(figure: Figure, request: BiasProbabilityRequest, answer: BiasProbabilit
     for panel in panels:
         mark_fair(panel.axes, panel.place, fair)
         panel.finish()
-    return headline(answer)
+    return headline(answer, *logs)
 
 
-def headline(answer: BiasProbabilityAnswer | PoolAnswer) -> str:
-    fair, after = answer.fair_interval, wording.percent(answer.probability_biased, answer.threshold)
+def headline(answer: BiasProbabilityAnswer | PoolAnswer, *logs: float | None) -> str:
+    fair = answer.fair_interval
+    after = wording.percent_from_logs(answer.probability_biased, *logs, threshold=answer.threshold)
+    # Without evidence, one side was ruled out from the start.
+    before = wording.percent(answer.prior_probability_biased) if answer.evidence else after
     event = "bias" if fair.lower > 0 and fair.upper < 1 else f"a rate {fairness.region(fair, 'biased')}"
-    title = f"Probability of {event}: {after}, from {wording.percent(answer.prior_probability_biased)} before the data"
+    title = f"Probability of {event}: {after}, from {before} before the data"
     if answer.threshold is None:
         return title
     return f"{title}\nVerdict at {wording.stated_percent(answer.threshold)}: {answer.verdict}"

@@ -1,14 +1,18 @@
 """What a report says of the method."""
 
-from deciban.questions.bias_probability.schema import BiasProbabilityAnswer, BiasProbabilityRequest
+from deciban.questions.bias_probability.schema import (
+    BiasProbabilityAnswer,
+    BiasProbabilityRequest,
+    FairnessOptions,
+)
 from deciban.questions.common import other_priors, references
 from deciban.questions.common.account import (
-    INDEPENDENT_TRIALS,
     ONE_LOOK,
     REPRESENTATIVE,
     VERDICT_RULE,
     Account,
     Variation,
+    about_drawing,
     about_population,
 )
 from deciban.questions.common.default_prior import middle_of
@@ -32,11 +36,12 @@ _CLASSICAL_RULE = (
 
 def about_bias(fair: FairInterval, threshold: float | None, *, is_centred: bool) -> list[str]:
     """The paragraphs of any question that judges a rate against a fair range."""
+    is_checked = threshold and is_centred and FairnessOptions(fair_interval=fair).has_off_centre_limit()
     return [
         _FAIRNESS,
         *([_CENTRED_PRIOR] if is_centred else []),
         *([VERDICT_RULE] if threshold else []),
-        *([_CLASSICAL_RULE] if threshold and is_centred and _is_one_sided(fair) else []),
+        *([_CLASSICAL_RULE] if is_checked else []),
     ]
 
 
@@ -56,7 +61,7 @@ def account(request: BiasProbabilityRequest, answer: BiasProbabilityAnswer) -> A
             *about_population(request.population),
             *about_bias(request.fair_interval, request.threshold, is_centred=request.prior is None),
         ],
-        assumptions=[INDEPENDENT_TRIALS, REPRESENTATIVE, ONE_LOOK, LIMITS_FIRST],
+        assumptions=[about_drawing(request.population), REPRESENTATIVE, ONE_LOOK, LIMITS_FIRST],
         references=[references.KASS_RAFTERY, references.GELMAN_ET_AL],
         variations=variations,
         conclusion={"Before the data": "prior_probability_biased", **bias_conclusion(request.threshold)},

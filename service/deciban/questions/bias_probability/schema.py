@@ -5,7 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import model_validator
 
-from deciban.questions.common.cost import setup_seconds
+from deciban.questions.common.cost import parts, setup_seconds
 from deciban.questions.common.default_prior import centred_on, middle_of
 from deciban.questions.common.learned_prior import BatchPrior
 from deciban.questions.common.population import DrawnCounts
@@ -63,7 +63,9 @@ class BiasProbabilityRequest(StatedOdds, FairnessAssumptions, DrawnCounts, Reque
 
     def seconds(self) -> float:
         prior = self.bias_prior()
-        return 2e-5 + (4e-4 if self.population else 2e-6) * prior.effort() + setup_seconds(prior)
+        if self.population:
+            return sum([3e-4 * part.effort() ** 0.5 for part in parts(prior)]) + setup_seconds(prior)
+        return 2e-5 + 2e-6 * prior.effort() + setup_seconds(prior)
 
 
 @dataclass

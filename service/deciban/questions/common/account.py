@@ -54,6 +54,13 @@ class Account:
     """Whether its rates are shares of a whole, and so read as percentages."""
 
 
+def about_drawing(population: int | None) -> str:
+    """The assumption of a question that takes a `population`."""
+    if population is None:
+        return INDEPENDENT_TRIALS
+    return "Each item was as likely as any other to be drawn, and none was drawn twice."
+
+
 def about_population(population: int | None) -> list[str]:
     """The paragraph for trials that were drawn from a finite set."""
     if population is None:

@@ -66,12 +66,12 @@ class Rows:
 
 def about_weight(trials: Column, prior_size: float, whose: str = "The prior") -> list[Caveat]:
     """Warn if a prior's effective sample size outweighs the data of some rows."""
-    outweighed = np.count_nonzero((trials > 0) & (trials < prior_size))
-    if not outweighed:
+    if not np.any((trials > 0) & (trials < prior_size)):
         return []
     if prior_size == math.inf:
         return caveats.about_weight(1, prior_size, whose)
-    detail = f"{whose} is worth about {wording.amount(prior_size)} trials. Rows with fewer: {outweighed:,}."
+    # No count of those rows, which would be untrue of a batch that the client sent in parts.
+    detail = f"{whose} is worth about {wording.amount(prior_size)} trials, and some rows have fewer."
     return [Caveat("prior_dominates", detail)]
 
 

@@ -32,6 +32,11 @@ def percent(probability: float, threshold: float | None = None) -> str:
     return f"{100 * probability:.1f}%" if probability >= 0.001 else "under 0.1%"
 
 
+def percent_from_logs(probability: float, *logs: float | None, threshold: float | None = None) -> str:
+    """`logs` are those of the probability and its complement, as an answer has them. Only they tell certainty."""
+    return f"{probability:.0%}" if None in logs else percent(probability, threshold)
+
+
 # The same few levels and limits come in nearly every request.
 @functools.lru_cache(maxsize=256)
 def stated_percent(fraction: float) -> str:

@@ -10,7 +10,7 @@ from deciban.plots.canvas import BLUE, GREEN, GREY, legend
 from deciban.plots.densities import before_and_after
 from deciban.plots.population import POINTS, PopulationPanel
 from deciban.plots.shapes import Beliefs
-from deciban.questions.common import priors
+from deciban.questions.common import priors, wording
 from deciban.questions.common.curves import before_and_after_curves, bulk, framed, posterior_of
 from deciban.questions.posterior.schema import PosteriorAnswer, PosteriorRequest, Predictive
 
@@ -20,13 +20,15 @@ _VISIBLE_SHARE = 1e-4
 
 def draw(figure: Figure, request: PosteriorRequest, answer: PosteriorAnswer) -> str:
     interval, more_inches = answer.equal_tailed_interval, [1.8] if answer.predictive else []
+    is_census = answer.population == answer.trials
     if answer.population:
         total = Total(posterior_of(answer), answer.successes, answer.trials, answer.population)
         items = PopulationPanel(figure, answer.population, *total.probabilities(POINTS), [], *more_inches)
         is_inside, more = (interval.lower <= items.rates) & (items.rates <= interval.upper), items.more
         items.fill(is_inside, color=BLUE, alpha=0.7, label=text.credible(answer.level))
-        items.fill(~is_inside, color=GREY, alpha=0.5, label="Outside it")
-        legend(items.axes)
+        if not is_census:
+            items.fill(~is_inside, color=GREY, alpha=0.5, label="Outside it")
+            legend(items.axes)
     else:
         beliefs = curves(answer)
         panels, more = before_and_after(figure, beliefs, *more_inches)
@@ -35,6 +37,8 @@ def draw(figure: Figure, request: PosteriorRequest, answer: PosteriorAnswer) -> 
             panel.finish()
     if answer.predictive:
         _forecast(more[0], answer.predictive)
+    if is_census:
+        return f"The rate among all {answer.trials:,} items is {wording.rate(answer.mean)}"
     return f"The rate is about {text.rate(answer.mean, interval, answer.level)}"
 
 

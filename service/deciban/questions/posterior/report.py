@@ -2,10 +2,10 @@
 
 from deciban.questions.common import other_priors, references
 from deciban.questions.common.account import (
-    INDEPENDENT_TRIALS,
     REPRESENTATIVE,
     Account,
     Words,
+    about_drawing,
     about_population,
 )
 from deciban.questions.posterior.schema import PosteriorAnswer, PosteriorRequest
@@ -20,7 +20,7 @@ def account(request: PosteriorRequest, answer: PosteriorAnswer) -> Account:
             "equal probability on each side.",
             *about_population(request.population),
         ],
-        assumptions=[INDEPENDENT_TRIALS, REPRESENTATIVE],
+        assumptions=[about_drawing(request.population), REPRESENTATIVE],
         references=[references.GELMAN_ET_AL, references.BROWN_CAI_DASGUPTA],
         variations=other_priors.for_estimate(answer.prior),
         conclusion={"Rate (credible interval)": "mean", "Median": "median"},
