@@ -245,3 +245,10 @@ def test_counts_in_quotes_and_arrays_give_the_same_batch(ask):
     )
     answer = operation.answer(operation.read(b'{"counts": [], "expected": []}', arrays))
     assert answer.log_bayes_factor.tolist() == plain["log_bayes_factor"]
+
+
+@pytest.mark.parametrize("assumptions", [{"concentration": 1000}, {"dirichlet": [500, 500]}])
+@pytest.mark.parametrize(("counts", "codes"), [([8, 2], ["prior_dominates"]), ([800, 200], [])])
+def test_a_batch_warns_of_a_heavy_prior_as_a_single_answer_does(ask, assumptions, counts, codes):
+    for path, sent in (("/multinomial", counts), ("/multinomial/batch", [counts, [5000, 5000]])):
+        assert [each["code"] for each in ask(path, {"counts": sent} | assumptions)["warnings"]] == codes

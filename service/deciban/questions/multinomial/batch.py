@@ -7,6 +7,7 @@ import numpy as np
 from deciban.core import multinomial_rows
 from deciban.core.jit import Table
 from deciban.questions.common import rows
+from deciban.questions.common.assumed import FLAT
 from deciban.questions.multinomial.alternative import assumption, log_factors
 from deciban.questions.multinomial.columns import Ragged
 from deciban.questions.multinomial.schema import (
@@ -44,13 +45,14 @@ def answer_batch(request: MultinomialBatchRequest) -> MultinomialBatchAnswer:
     shortest = counts.lengths if own is None else np.minimum(counts.lengths, own.lengths)
     faults = np.where(shortest < 0, _MISSING, _WRONG_LENGTH).astype(np.int8)
 
-    factors = np.full(count, math.nan)
+    factors, trials = np.full(count, math.nan), np.zeros(count)
     for places in counts.by_length(fits):
         table = counts.table(places)
         weights = None if own is None else own.table(places)
         faults[places] = found = _faults(table, weights)
-        table = table.compress(found == 0, axis=1)
-        factors[places[found == 0]] = (
+        table, sound = table.compress(found == 0, axis=1), places[found == 0]
+        trials[sound] = table.sum(axis=0)
+        factors[sound] = (
             log_factors(request, shared, table)
             if weights is None
             else multinomial_rows.log_bayes_factors(
@@ -59,10 +61,10 @@ def answer_batch(request: MultinomialBatchRequest) -> MultinomialBatchAnswer:
         )
 
     shares = "equal" if request.expected is None else "the expected" if own is None else "its own expected"
+    warnings = rows.about_weight(trials, request.concentration or sum(request.dirichlet or ()) or FLAT.size)
+    assumptions = rows.each_alone(assumption(request, shares), warnings)
     return MultinomialBatchAnswer(
-        **rows.heading(
-            count, rows.row_errors(factors, faults, _FAULTS), rows.each_alone(assumption(request, shares))
-        ),
+        **rows.heading(count, rows.row_errors(factors, faults, _FAULTS), assumptions, warnings),
         anytime_p_value=rows.column(np.exp(-np.maximum(factors, 0.0))),
         log_bayes_factor=rows.factor_column(factors),
         expected=shared,
