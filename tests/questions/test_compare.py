@@ -338,3 +338,16 @@ def test_the_paired_ratio_by_another_route(ask, counts, pseudocount):
 )
 def test_paired_verdicts(ask, counts, limit, verdict):
     assert ask("/compare/paired", pairs(*counts, ratio_limit=limit, threshold=0.95))["verdict"] == verdict
+
+
+def test_a_paired_ratio_matches_quadrature(ask):
+    """(b − a) / (b + a) = (2w − 1) u / (2 − u), with w ~ Beta(22, 10) and u ~ Beta(32, 119)."""
+    ratio = ask("/compare/paired", {"both": 118, "only_a": 9, "only_b": 21, "neither": 165})["ratio"]
+
+    def below(value):
+        gap = (value - 1) / (value + 1)
+        return stats.beta(32, 119).expect(lambda u: stats.beta.cdf((1 + gap * (2 - u) / u) / 2, 22, 10))
+
+    found = [ratio["median"], *ratio["equal_tailed_interval"].values()]
+    assert found == pytest.approx([1.092, 1.009, 1.191], abs=5e-4)
+    assert [below(value) for value in found] == pytest.approx([0.5, 0.025, 0.975], abs=1e-6)

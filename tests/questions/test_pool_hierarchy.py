@@ -155,3 +155,14 @@ def test_too_many_samples_for_a_large_mixture_are_refused(refuse):
     prior = mixture(*[(1, beta(shape, 2)) for shape in range(1, 65)])
     problem = refuse("/pool", request(*[(count, 5000) for count in range(700)], prior=prior))
     assert problem["code"] == "too_much_work"
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("hospitals", "and 'Hospital 8' (31 of 215) is 63.6% likely"),
+        ("rat_tumours", "but none is clearly the highest"),
+    ],
+)
+def test_a_sample_is_singled_out_only_if_it_is_probably_the_highest(ask, name, words):
+    assert words in ask("/pool", EXAMPLES[name]["value"])["summary"]

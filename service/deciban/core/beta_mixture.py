@@ -40,11 +40,11 @@ class BetaMixture(NamedTuple):
 
 
 @entry
-def _beta_distributions(alphas: Column, betas: Column, logits: Column) -> Table:
-    """A row for each Beta. SciPy's `betainc` takes rates, which round to 0 or 1 within a wide prior's bulk."""
-    below = np.empty((len(alphas), len(logits)))
-    for row in range(len(alphas)):
-        alpha, beta = wide.of(alphas[row]), wide.of(betas[row])
+def _beta_distributions(shapes: Table, logits: Column) -> Table:
+    """A row for each column of shapes. SciPy's `betainc` takes rates, which round to 0 or 1 within a wide prior's bulk."""
+    below = np.empty((shapes.shape[1], len(logits)))
+    for row in range(shapes.shape[1]):
+        alpha, beta = wide.of(shapes[0, row]), wide.of(shapes[1, row])
         part = Component(beta_curve(alpha, beta), 0.0, 1.0, log_beta(alpha, beta), wide.of(0.0))
         for column in range(len(logits)):
             rate = rate_at_logit(logits[column])
@@ -114,11 +114,11 @@ class _Fit:
         return parameters
 
     def largest_error(self, parameters: Table) -> float:
-        parts = _beta_distributions(*self.shapes(*parameters[:2]), self._grid)
+        parts = _beta_distributions(self.shapes(*parameters[:2]), self._grid)
         return float(np.abs(special.softmax(parameters[2]) @ parts - self._below).max())
 
     def _parts(self, centres: Column, log_widths: Column) -> Table:
-        return _beta_distributions(*self.shapes(centres, log_widths), self._logits)
+        return _beta_distributions(self.shapes(centres, log_widths), self._logits)
 
     def _misses(self, parameters: Column) -> Column:
         centres, log_widths, log_weights = parameters.reshape(3, -1)

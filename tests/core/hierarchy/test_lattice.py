@@ -53,7 +53,7 @@ def test_estimates_and_ranks_agree(rng, both):
 
     quick, nested = both(figures)
     assert quick[0] == pytest.approx(nested[0], rel=1e-6, abs=1e-6)
-    assert quick[1] == pytest.approx(nested[1], rel=1e-6, abs=1e-6 * max(means for means in nested[1][7:]))
+    assert quick[1] == pytest.approx(nested[1], rel=1e-6, abs=1e-6 * max(nested[1][7:]))
     assert np.array(quick[2]) == pytest.approx(np.array(nested[2]), rel=1e-4)
     assert np.array(quick[3]) == pytest.approx(np.array(nested[3]), abs=1e-4)
 

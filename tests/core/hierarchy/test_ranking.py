@@ -107,3 +107,8 @@ def test_work_is_bounded():
     prior = build.mixture([build.logistic(0.5, 10.0**-power) for power in range(3, 7)], [1] * 4)
     with pytest.raises(RefusalError, match="would take too long"):
         Hierarchy(prior, counts, 100).estimates()
+
+
+def test_the_lower_of_two_is_the_lowest_beside_a_far_larger_sample():
+    ranks = Hierarchy(UNIFORM, [(624_429_847, 624_517_665), (1_291_464, 1_291_650)], 0.5, 0.5).ranks()
+    assert ranks.lowest[::-1] == pytest.approx(ranks.highest, abs=1e-5)

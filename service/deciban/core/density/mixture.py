@@ -7,8 +7,7 @@ import numpy as np
 from deciban.core.density import spline
 from deciban.core.density.spline import MASS, NODES, OFFSET, Moments
 from deciban.core.jit import Column, Table, entry, kernel
-from deciban.core.numerics import search
-from deciban.core.numerics.search import AccuracyError
+from deciban.core.numerics.search import Probe, find_root
 from deciban.core.numerics.special import rough_normal_score
 
 # The columns of a part. Its knots are the rows from FIRST up to STOP. MEAN and SD are its offset's.
@@ -46,6 +45,14 @@ def tail(parts: Table, knots: Table, logit: float, is_upper: bool) -> tuple[floa
     return total, density
 
 
+@kernel
+def _probe_quantile(logit: float, parts: Table, knots: Table, mass: float, is_upper: bool) -> Probe:
+    found, density = tail(parts, knots, logit, is_upper)
+    excess = math.log(mass / found if is_upper else found / mass)
+    step = -excess * found / density
+    return Probe(excess >= -_TIE, step, abs(excess) < 1e-4 and abs(step) < 1e-4)
+
+
 @entry
 def quantile(parts: Table, knots: Table, mass: float, is_upper: bool) -> float:
     """The rate with this much mass beyond it: Newton's method on the log of the tail."""
@@ -55,17 +62,8 @@ def quantile(parts: Table, knots: Table, mass: float, is_upper: bool) -> float:
         mean += parts[part, WEIGHT] * shift
         square += parts[part, WEIGHT] * (shift * shift + parts[part, SD] ** 2)
     reach = rough_normal_score(1 - mass, mass) * math.sqrt(max(square - mean * mean, 0.0))
-    hunt = search.begin(-_LOGIT_RANGE, _LOGIT_RANGE, center + mean + (reach if is_upper else -reach))
-    for _ in range(search.MAX_STEPS):
-        found, density = tail(parts, knots, hunt.point, is_upper)
-        excess = math.log(mass / found if is_upper else found / mass)
-        step = -excess * found / density
-        if abs(excess) < 1e-4 and abs(step) < 1e-4:
-            return spline.expit(hunt.point + step)
-        hunt = search.advance(hunt, excess >= -_TIE, step)
-        if search.is_exhausted(hunt):
-            return spline.expit(hunt.point)
-    raise AccuracyError("A quantile was not found.")
+    guess, arguments = center + mean + (reach if is_upper else -reach), (parts, knots, mass, is_upper)
+    return spline.expit(find_root(_probe_quantile, arguments, -_LOGIT_RANGE, _LOGIT_RANGE, guess))
 
 
 @entry

@@ -87,7 +87,8 @@ def threshold(
 def _on_rungs(rungs: Table, outer: _Ladder, inner: _Ladder, event: Event) -> tuple[float, float, float]:
     """The trapezoid rule on a ladder with even rungs or one alone: the mass, its slope, and about its error."""
     lowest, highest = rungs[inner.first, OFFSET], rungs[inner.stop - 1, OFFSET]
-    scale = (inner.stop - inner.first - 1) / (4 * (highest - lowest))
+    smooth_over = 4 if event.kind < PAIRED_DIFFERENCE else 16  # In rungs, which are closer for paired items.
+    scale = (inner.stop - inner.first - 1) / (smooth_over * (highest - lowest))
     row, last_place, last_tail = inner.first, math.nan, math.nan
     total = mass = slope = error = 0.0
     for rung in range(outer.first, outer.stop):

@@ -1,5 +1,6 @@
 """`/compare`: which of two rates is higher?"""
 
+import math
 from dataclasses import dataclass
 from typing import Annotated, Literal, Self
 
@@ -60,7 +61,11 @@ class CompareRequest(TwoRatesRequest):
         # Without successes or failures, a rate's posterior has a long tail.
         fewest = min(min(successes, trials - successes) for successes, trials in self.counts())
         is_usual = fewest >= 2 and self.level <= 0.99 and self.logit_sd_scale <= 1 and parts[0] == 1
-        return 6e-4 if is_usual else 5e-3 * parts[0] * (1 + self.logit_sd_scale) ** 0.5
+        if not is_usual:
+            return 5e-3 * parts[0] * math.sqrt(1 + self.logit_sd_scale)
+        # The lattice serves the uniform prior and moderate counts. A verdict takes a second fit.
+        is_quick = self.prior == UNIFORM and max(self.a.trials, self.b.trials) <= 10**6
+        return 6e-4 if is_quick and self.threshold is None else 2.5e-3
 
     def has_own_priors(self) -> bool:
         return self.a.prior is not None or self.b.prior is not None

@@ -1,5 +1,6 @@
 """`/pool`: what do several samples say together?"""
 
+import math
 from dataclasses import dataclass
 from typing import Annotated, Literal, Self
 
@@ -24,7 +25,8 @@ from deciban.schemas.priors import QUADRATURE_EFFORT, UNIFORM, MixturePrior, Pri
 
 MAX_SAMPLES = 10_000
 MAX_WORK = 2_000_000
-_ORDINARY_TRIALS = 10**7
+_LATTICE_TRIALS, _ORDINARY_TRIALS = 10**5, 10**7
+_MIXTURE_SECONDS = 0.03
 
 
 class Sample(Counts):
@@ -87,16 +89,22 @@ class PoolRequest(FairnessAssumptions, Request):
     def seconds(self) -> float:
         samples, prior = len(self.samples), self.bias_prior()
         seconds = 3e-5 + (samples + 3) * (1.5e-6 + 7e-7 * prior.effort()) + setup_seconds(prior)
-        if self.uses_hierarchy():
-            # The hierarchy is fitted once for each component, and a logit-scale one costs about twice a Beta.
-            fits = sum([1 + part.effort() / QUADRATURE_EFFORT for part in parts(self.estimate_prior())])
-            # Far tails, and a huge sample beside small ones, need finer rules.
-            is_hard = self.level > 0.9999 or any(sample.trials > _ORDINARY_TRIALS for sample in self.samples)
-            # The lattice is the cheaper, and serves every figure but the bias of the median sample.
-            is_plain = self.prior is None and self.model == "auto" and not (is_hard or self.include)
-            fit = 1e-4 * (samples + 3) if is_plain and self.level <= 0.99 else 1.5e-4 * (samples + 5) * fits
-            seconds += (fit + (0.03 if self.include else 0)) * (6 if is_hard else 1)
-        return seconds
+        return seconds + self._hierarchy_seconds() if self.uses_hierarchy() else seconds
+
+    def _hierarchy_seconds(self) -> float:
+        samples, scale = len(self.samples), max(self.logit_sd_scale, 1)
+        most_trials = max([sample.trials for sample in self.samples])
+        is_default = self.prior is None and scale == 1
+        if is_default and self.model == "auto" and self.level <= 0.99 and most_trials <= _LATTICE_TRIALS:
+            return 1e-4 * (samples + 3) + (_MIXTURE_SECONDS if self.include else 0)
+        # The hierarchy is fitted once for each component, and a logit-scale one costs about twice a Beta.
+        fits = sum([1 + part.effort() / QUADRATURE_EFFORT for part in parts(self.estimate_prior())])
+        seconds = 2e-4 * (samples + 5) * fits * math.sqrt(scale) + (_MIXTURE_SECONDS if self.include else 0)
+        successes = sum([sample.successes for sample in self.samples])
+        if not is_default and successes in (0, sum([sample.trials for sample in self.samples])):
+            seconds += min((8e-3 if self.prior else 1e-3) * samples * scale, 10)  # The tails are very long.
+        # Far tails, and a huge sample beside small ones, need finer rules.
+        return seconds * (6 if self.level > 0.9999 or most_trials > _ORDINARY_TRIALS else 1)
 
 
 @dataclass

@@ -56,13 +56,13 @@ def _differences(answer: PoolAnswer) -> str:
     standings = [(each.probability_highest or 0.0, each.shrunken_mean) for each in samples]
     place = standings.index(max(standings))
     top = samples[place]
-    name = wording.named("sample", top.label, place)
-    standing = (
-        "has the highest estimate"
-        if top.probability_highest is None
-        else f"is {wording.percent(top.probability_highest)} likely to be the highest"
-    )
-    return f"{subject} differ, and {name} ({wording.counts(top.successes, top.trials)}) {standing}"
+    name = f"{wording.named('sample', top.label, place)} ({wording.counts(top.successes, top.trials)})"
+    if top.probability_highest is None:
+        return f"{subject} differ, and {name} has the highest estimate"
+    chance = wording.percent(top.probability_highest)
+    if top.probability_highest < 0.5:
+        return f"{subject} differ, but none is clearly the highest: the likeliest is {name}, at {chance}"
+    return f"{subject} differ, and {name} is {chance} likely to be the highest"
 
 
 def _next_sample(fitted: NextSamplePrior) -> str:

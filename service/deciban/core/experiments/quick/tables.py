@@ -10,9 +10,9 @@ from deciban.core.experiments.quick.figures import FIGURES, LOG_FACTOR, RATIO_ME
 from deciban.core.experiments.quick.slices import Shapes
 from deciban.core.hierarchy import experiments as hierarchy
 from deciban.core.hierarchy.experiments import Analysis
+from deciban.core.hierarchy.lattice.model import whole_beta
 from deciban.core.jit import Column, Table
-from deciban.core.priors.component import ALPHA_SHAPE, BETA_SHAPE, FAMILY, LOWER, UPPER, Prior
-from deciban.core.priors.curve import BETA
+from deciban.core.priors.component import Prior
 
 # Where the series were measured against the hierarchy. A higher level reaches further into their tails.
 _FEWEST_BY_LEVEL = {0.95: 20, 0.99: 40}
@@ -23,10 +23,7 @@ _FAR_DEPTH = 8.0  # Of the prior, in logs below its peak.
 
 
 def beta_shapes(prior: Prior) -> Shapes | None:
-    """If the prior is one whole Beta."""
-    if len(prior) > 1 or (prior[0, FAMILY], prior[0, LOWER], prior[0, UPPER]) != (BETA, 0, 1):
-        return None
-    return Shapes(prior.item(0, ALPHA_SHAPE), prior.item(0, BETA_SHAPE))
+    return Shapes(*shapes) if (shapes := whole_beta(prior)) else None
 
 
 def suit_series(prior: Prior, arms: Arms, scale: float, level: float) -> Flags:

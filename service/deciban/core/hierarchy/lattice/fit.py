@@ -25,8 +25,8 @@ from deciban.core.hierarchy.lattice.layout import (
     SHARE,
     SPREAD,
     STEP,
-    STRIDE,
     TYPICAL,
+    TYPICAL_STEP,
     Windows,
 )
 from deciban.core.hierarchy.sample import REPEATS, Sample
@@ -36,24 +36,31 @@ from deciban.core.numerics import elementary, search
 from deciban.core.numerics.search import Probe
 from deciban.core.numerics.special import rough_normal_score
 
+type Indices = np.ndarray[tuple[int, int], np.dtype[np.int64]]
+
 # The rows of the cells.
 LIKELIHOOD, MASS, TOTAL, RATE, _CELL_ROWS = range(5)
-# The rows of a slice's scratch table.
-LOG_RATE, LOG_COMPLEMENT, RATE_ROW, _SCRATCH_ROWS = range(4)
+# The rows of a table of rates.
+_LOG_RATE, _LOG_COMPLEMENT, RATE_ROW, RATE_ROWS = range(4)
 
 _MISJUDGED = 2.5  # How far, in logs, Laplace's method may have put a share or a window's end too low.
 
 
 @inlined
 def tabulate_rates(logs: Table, start: float, step: float, count: int) -> None:
-    """The LOG_RATE and LOG_COMPLEMENT at even steps of the logit, and then the rate."""
+    """A table of rates at even steps of the logit."""
     for index in range(count):
         logit = start + step * index
         odds = elementary.exp(-abs(logit)).value
         excess = elementary.log1p(odds).value
-        logs[LOG_RATE, index] = (logit if logit < 0 else 0.0) - excess
-        logs[LOG_COMPLEMENT, index] = (0.0 if logit < 0 else -logit) - excess
+        logs[_LOG_RATE, index] = (logit if logit < 0 else 0.0) - excess
+        logs[_LOG_COMPLEMENT, index] = (0.0 if logit < 0 else -logit) - excess
         logs[RATE_ROW, index] = (odds if logit < 0 else 1.0) / (1 + odds)
+
+
+@inlined
+def log_powers(own: Sample, logs: Table, index: int) -> float:
+    return float(own.successes * logs[_LOG_RATE, index] + own.failures * logs[_LOG_COMPLEMENT, index])
 
 
 @kernel
@@ -67,21 +74,32 @@ def log_peak(own: Sample) -> float:
 def _tabulate_likelihood(own: Sample, logs: Table, start: int, cells: Table, cell: int, count: int) -> None:
     peak, start, cell = log_peak(own), max(start, 0), max(cell, 0)  # So the compiler needs no wrap-around.
     for index in range(count):
-        log = (
-            own.successes * logs[LOG_RATE, start + index] + own.failures * logs[LOG_COMPLEMENT, start + index]
-        )
-        cells[LIKELIHOOD, cell + index] = elementary.exp(log - peak).value
+        cells[LIKELIHOOD, cell + index] = elementary.exp(log_powers(own, logs, start + index) - peak).value
     for index in range(count):
         cells[RATE, cell + index] = logs[RATE_ROW, start + index]
 
 
 @entry
-def bell(step: float, band: int) -> Column:
-    """The standard normal's masses at even steps, from `band` of them below 0 to as many above."""
-    masses, scale = np.empty(2 * band + 1), step / math.sqrt(math.tau)
-    for index in range(len(masses)):
-        masses[index] = scale * elementary.exp(-0.5 * (step * (index - band)) ** 2).value
+def _bell(step: float, band: int, phases: int) -> Column:
+    """The standard normal's masses at even steps, `band` to each side. Each further phase moves its peak a little."""
+    masses, scale, length = np.empty(phases * (2 * band + 1)), step / math.sqrt(math.tau), 2 * band + 1
+    for phase in range(phases):
+        for index in range(length):
+            score = step * (index - band - phase / phases)
+            masses[phase * length + index] = scale * elementary.exp(-0.5 * score * score).value
     return masses
+
+
+@entry
+def spreading_in(slices: Table, windows: Windows, index: int) -> tuple[Column, Indices]:
+    """The normal curves of a σ; and for each typical logit, its index on the lattice and its curve's start."""
+    ratio, band = slices[index, TYPICAL_STEP] / slices[index, STEP], int(slices[index, BAND])
+    stride, phases = max(round(ratio), 1), max(round(1 / ratio), 1)
+    low, high, _ = windows[index, TYPICAL - EXTRA_WINDOWS]
+    nodes = np.empty((high - low, 2), np.int64)
+    for node in range(low, high):
+        nodes[node - low, 0], nodes[node - low, 1] = node * stride // phases, node % phases * (2 * band + 1)
+    return _bell(slices[index, STEP] / slices[index, SPREAD], band, phases), nodes
 
 
 @inlined
@@ -115,29 +133,24 @@ def _sum_slice(
     samples: Table, prior: Sample, slices: Table, windows: Windows, index: int, cells: Table
 ) -> float:
     """Fill the slice's cells with masses that sum to 1 in each window. Returns its log likelihood."""
-    size, spread, center, step = (
-        len(samples),
-        slices[index, SPREAD],
-        slices[index, CENTER],
-        slices[index, STEP],
-    )
-    stride, band = int(slices[index, STRIDE]), int(slices[index, BAND])
+    size, center, band = len(samples), slices[index, CENTER], int(slices[index, BAND])
+    step, typical_step = slices[index, STEP], slices[index, TYPICAL_STEP]
     first, typical = windows[index, size + TYPICAL, LOW], max(windows[index, size + TYPICAL, CELL], 0)
     nodes, low, high = windows[index, size + TYPICAL, HIGH] - first, 0, 0
     for row in range(size):
         low = min(low, windows[index, row, LOW]) if row else windows[index, row, LOW]
         high = max(high, windows[index, row, HIGH]) if row else windows[index, row, HIGH]
-    logs, marginals = np.empty((_SCRATCH_ROWS, max(high - low, nodes))), np.empty((size, nodes))
-    tabulate_rates(logs, center + first * stride * step, stride * step, nodes)
+    logs, marginals = np.empty((RATE_ROWS, max(high - low, nodes))), np.empty((size, nodes))
+    tabulate_rates(logs, center + first * typical_step, typical_step, nodes)
     _tabulate_likelihood(prior, logs, 0, cells, typical, nodes)
     tabulate_rates(logs, center + low * step, step, high - low)
-    spreading, log = bell(step / spread, band), math.log(stride * step)
+    (spreading, around), log = spreading_in(slices, windows, index), math.log(typical_step)
     for row in range(size):
         start, stop, cell = windows[index, row, LOW], windows[index, row, HIGH], windows[index, row, CELL]
         _tabulate_likelihood(sample.read(samples, row), logs, start - low, cells, cell, stop - start)
         for node in range(nodes):
-            cell, place, count = overlap(windows, index, row, (first + node) * stride, band)
-            marginals[row, node] = _gather(cells, spreading, cell, place, count)
+            cell, place, count = overlap(windows, index, row, around[node, 0], band)
+            marginals[row, node] = _gather(cells, spreading, cell, max(place + around[node, 1], 0), count)
         scale, repeats = 1 / marginals[row, -first], samples[row, REPEATS]
         log -= repeats * math.log(scale)
         for node in range(nodes):
@@ -150,12 +163,13 @@ def _sum_slice(
         cells[MASS, typical + node] = cells[LIKELIHOOD, typical + node] / area
     for row in range(size):
         for node in range(nodes):
-            cell, place, count = overlap(windows, index, row, (first + node) * stride, band)
-            _scatter(cells, spreading, cell, place, count, cells[MASS, typical + node] / marginals[row, node])
+            cell, place, count = overlap(windows, index, row, around[node, 0], band)
+            mass = cells[MASS, typical + node] / marginals[row, node]
+            _scatter(cells, spreading, cell, max(place + around[node, 1], 0), count, mass)
     for cell in range(max(windows[index, 0, CELL], 0), typical):
         cells[MASS, cell] *= cells[LIKELIHOOD, cell]
     band = first - windows[index, size + NEXT, LOW]
-    spreading = bell(stride * step / spread, band)
+    spreading = _bell(typical_step / slices[index, SPREAD], band, 1)
     for node in range(nodes):
         cell, place, count = overlap(windows, index, size + NEXT, first + node, band)
         _scatter(cells, spreading, cell, place, count, cells[MASS, typical + node])
@@ -198,7 +212,7 @@ def fit(
 def _lattice(slices: Table, windows: Windows, index: int, row: int) -> tuple[int, int, float, float]:
     """A window's first cell and the one after its last, its first logit, and its step."""
     is_own, low = row < windows.shape[1] - EXTRA_WINDOWS, windows[index, row, LOW]
-    step, first = slices[index, STEP] * (1.0 if is_own else slices[index, STRIDE]), windows[index, row, CELL]
+    step, first = slices[index, STEP if is_own else TYPICAL_STEP], windows[index, row, CELL]
     return first, first + windows[index, row, HIGH] - low, slices[index, CENTER] + low * step, step
 
 

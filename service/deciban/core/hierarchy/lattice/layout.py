@@ -16,12 +16,12 @@ from deciban.core.jit import Table, entry, kernel
 from deciban.core.numerics import search
 from deciban.core.numerics.search import Probe
 
-# The columns of a slice. Its lattice is CENTER + STEP × index, and the typical logit takes every STRIDE-th index.
-# Ranks need only every SKIP-th of those. SD is the typical logit's.
-# ODD corrects the rule for a figure that is odd in σ. SHARE, of the whole, is a log.
-SPREAD, LOG_RULE, ODD, CENTER, SD, SHARE, DEPTH, STEP, STRIDE, BAND, SKIP, COLUMNS = range(12)
+# The columns of a slice. CENTER and SD are the typical logit's. Its lattice is CENTER + TYPICAL_STEP × index, and
+# ranks need only every SKIP-th of those. The samples' is CENTER + STEP × index, of which σ spreads over BAND.
+# LOG_RULE is the log of σ's prior mass, and ODD corrects it for a figure that is odd in σ. SHARE is a log too.
+SPREAD, LOG_RULE, ODD, CENTER, SD, SHARE, DEPTH, STEP, TYPICAL_STEP, BAND, SKIP, COLUMNS = range(12)
 # The columns of a window: a range of indices, and the cell of its first. Each slice has a window for each sample,
-# and then the TYPICAL and the NEXT sample's, which count in strides.
+# and then the TYPICAL and the NEXT sample's, which are on the typical logit's lattice.
 LOW, HIGH, CELL, WINDOW_COLUMNS = range(4)
 TYPICAL, NEXT, EXTRA_WINDOWS = range(3)
 type Windows = np.ndarray[tuple[int, int, int], np.dtype[np.int64]]
@@ -35,7 +35,6 @@ _MOST_SLICES = 300
 _MOST_RARE = 1e7  # Of the rarer outcome. Past it, a plain log likelihood loses digits.
 _FULL_DEPTH = 15.0  # A lighter slice gets longer steps.
 _STEP_IN_LOGITS = 0.4
-_CURVATURE_A_SAMPLE = 2.2  # Of the log posterior of log σ, if the samples clearly differ.
 _PRODUCTS_A_STEP = 10.0  # What an exponential costs.
 _MOST_CELLS = 2e6
 _MOST_PRODUCTS = 1.5e5  # For each sample, past which the nested quadrature is the cheaper.
@@ -138,22 +137,23 @@ def _choose_steps(samples: Table, slices: Table, index: int, count: float) -> No
     in_sds = min(0.45, 0.93 / (1 + 0.4 * math.log(count)))  # The extreme of many rates is narrower than each.
     own = slack / math.sqrt(1 / (least * (in_sds * spread) ** 2) + 1 / _STEP_IN_LOGITS**2)
     shared = slack / math.sqrt(1 / (0.4 * sd) ** 2 + 1 / spread**2 + 1 / _STEP_IN_LOGITS**2)
-    slices[index, STEP], slices[index, STRIDE] = min(own, shared), max(math.floor(shared / own), 1)
+    finer = min(own, shared)  # The other step is a multiple of it.
+    slices[index, STEP], slices[index, TYPICAL_STEP] = finer * (own // finer), finer * (shared // finer)
     # The ranks change with the typical logit only as far as the samples follow it unequally.
     drift = (most - least) ** 2 / (spread * spread * (most + least)) * (1 + math.log(count))
     for_ranks = 1.1 * slack / math.sqrt(1 / sd**2 + drift + 2)
-    slices[index, SKIP] = max(math.floor(for_ranks / (slices[index, STEP] * slices[index, STRIDE])), 1)
+    slices[index, SKIP] = max(math.floor(for_ranks / slices[index, TYPICAL_STEP]), 1)
 
 
 @entry
 def _place(
     samples: Table, prior: Sample, slices: Table, index: int, count: float, log_rate: float, windows: Windows
 ) -> None:
-    """Fill in a slice's steps, the ends of its windows, and the BAND of indices within which σ can spread."""
+    """Fill in a slice's steps, its band and the ends of its windows."""
     _choose_steps(samples, slices, index, count)
     spread, center, depth = slices[index, SPREAD], slices[index, CENTER], slices[index, DEPTH]
     model, step, size = _Model(samples, prior, spread), slices[index, STEP], len(samples)
-    floor, stride, band = _height(model, center).log - depth, step * slices[index, STRIDE], 0.0
+    floor, stride, band = _height(model, center).log - depth, slices[index, TYPICAL_STEP], 0.0
     for column, side in ((LOW, -1.0), (HIGH, 1.0)):
         low, high = (center, center + 200) if side > 0 else (center - 200, center)
         guess = center + side * math.sqrt(2 * depth) * slices[index, SD]
@@ -168,7 +168,7 @@ def _place(
             shift, longest = _reach(sample.read(samples, row), end, spread, side, own_depth, log_rate)
             windows[index, row, column] = math.floor((end + shift - center) / step) + 2 * (side > 0)
             band = max(band, longest)
-    slices[index, BAND] = math.ceil(band / step)
+    slices[index, BAND] = 1 + math.ceil(band / step)
 
 
 @kernel
@@ -205,7 +205,9 @@ def lay_out(samples: Table, prior: Sample, scale: float, tail_depth: float) -> t
     )
     slices = np.empty((0, COLUMNS))
     if pooled.rarer < _MOST_RARE:
-        step = min(step, 1 / math.sqrt(_CURVATURE_A_SAMPLE * pooled.samples + 8))
+        step = min(
+            step, 0.38 / pooled.samples**0.25
+        )  # The typical logit narrows faster than the knee shrinks.
         slices = _survey(samples, prior, scale, knee, step, depth)
     while _coarseness(slices, step, tail_depth) > 1:
         step *= 0.95 / _coarseness(slices, step, tail_depth)

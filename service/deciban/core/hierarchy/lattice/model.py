@@ -15,6 +15,13 @@ _SHAPES = 0.4, 1e6
 _LARGEST_SCALE = 3.0
 
 
+def whole_beta(prior: Prior) -> tuple[float, float] | None:
+    """The shapes, if the prior is one Beta that is not truncated."""
+    first, *others = prior.tolist()
+    is_whole = not others and (first[FAMILY], first[LOWER], first[UPPER]) == (BETA, 0, 1)
+    return (first[ALPHA_SHAPE], first[BETA_SHAPE]) if is_whole else None
+
+
 class Lattice(NamedTuple):
     samples: Table
     scale: float
@@ -29,11 +36,8 @@ class Lattice(NamedTuple):
     def attempt(
         cls, samples: Table, prior: Prior, scale: float, level: float, tail_depth: float
     ) -> Self | None:
-        first, *others = prior.tolist()
-        shapes = first[ALPHA_SHAPE], first[BETA_SHAPE]
         if (
-            not others
-            and (first[FAMILY], first[LOWER], first[UPPER]) == (BETA, 0, 1)
+            (shapes := whole_beta(prior))
             and _SHAPES[0] <= min(shapes) <= max(shapes) <= _SHAPES[1]
             and _LEVELS[0] <= level <= _LEVELS[1]
             and scale <= _LARGEST_SCALE

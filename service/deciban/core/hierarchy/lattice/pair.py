@@ -12,7 +12,7 @@ import numpy as np
 
 from deciban.core.density import ladder, steps
 from deciban.core.hierarchy import sample
-from deciban.core.hierarchy.lattice.fit import LOG_COMPLEMENT, LOG_RATE, RATE_ROW, log_peak, tabulate_rates
+from deciban.core.hierarchy.lattice.fit import RATE_ROW, RATE_ROWS, log_peak, log_powers, tabulate_rates
 from deciban.core.hierarchy.sample import Sample
 from deciban.core.jit import Column, Table, entry, kernel
 from deciban.core.jit.sums import loose_add
@@ -36,12 +36,25 @@ LEFT_OUT = 4e-6  # Of an interval's tail.
 _NEAREST, _SHRINKING = -15.0, 0.7  # In logs: the δ nearest to 0 over the unit, and each step away from it.
 _PRIOR_STEP = 0.6
 _NEGLIGIBLE_SHIFT = 0.02  # In the typical logit, over which its prior is straight.
+_AT_ZERO = 1e-6  # A quantile this near the cusp, in probability, is on it.
 _MOST_CELLS = 20_000
 _TURN = cmath.exp(0.9j * math.pi)  # About the quickest ripple that the steps in x can show.
 _LARGEST_RIPPLE = 3e-4  # The rule's error is the far smaller ripple at twice that pace.
 LARGEST_SCALE, SMALLEST_TAIL = 1.0, 0.004
 STEPS_IN_SDS = 0.6, 0.3  # To be tried in turn.
 _FEWEST = 2  # Of either outcome. With fewer, a contrast has a kink in x.
+
+
+class _Arm(NamedTuple):
+    counts: Sample
+    lowest: float  # Its logit is negligible beyond these.
+    highest: float
+
+
+class _Means(NamedTuple):
+    gap: float  # δ
+    sd: float
+    least_loss: float
 
 
 class _Joint(NamedTuple):
@@ -115,7 +128,7 @@ def _below(joint: _Joint, kind: int, gap: float) -> tuple[float, float, float]:
             joint.masses, joint.totals, first, first + joint.length, place - joint.first
         )
         below, slope, ripple = below + total, slope + mass * stretch * gain, total + ripple * _TURN
-    return below, slope, abs(ripple)
+    return min(max(below, 0.0), 1.0), slope, abs(ripple)
 
 
 @kernel
@@ -134,66 +147,52 @@ def _probe_quantile(
 
 
 @kernel
-def _information(own: Sample, lowest: float, highest: float) -> float:
-    """A sample's, in the middle of its range, or at its own rate if it has more there."""
-    rate, complement = ladder.rates((lowest + highest) / 2)
-    return own.trials * max(rate * complement, own.rarer_rate * (1 - own.rarer_rate))
+def _information(arm: _Arm) -> float:
+    """In the middle of its range, or at its observed rate if it has more there."""
+    (rate, complement), observed = ladder.rates((arm.lowest + arm.highest) / 2), arm.counts.rarer_rate
+    return arm.counts.trials * max(rate * complement, observed * (1 - observed))
 
 
 @entry
-def _tabulate(
-    outer: Sample, inner: Sample, scale: float, in_sds: float, ends: tuple[float, float, float, float]
-) -> tuple[_Joint, Column]:
-    """The table, and its means of δ, δ², x, and the inner rate's lead and lag. It is empty if too large."""
-    informations = _information(outer, ends[0], ends[1]), _information(inner, ends[2], ends[3])
-    step = in_sds / math.sqrt(informations[0] + informations[1] + 2)
-    unit = 0.45 / math.sqrt(informations[1] + 2 + 0.25 / scale**2) / _SHRINKING
-    rows, first = 2 + int((ends[1] - ends[0]) / step), math.floor(_place_of(ends[2] - ends[1], unit)[0])
-    length = 2 + math.floor(_place_of(ends[3] - ends[0], unit)[0]) - first
-    fewest = min(outer.successes, outer.failures, inner.successes, inner.failures)
-    rows *= rows * length < _MOST_CELLS and fewest >= _FEWEST
-    masses, rates, others = (
+def _tabulate(outer: _Arm, inner: _Arm, scale: float, in_sds: float) -> tuple[_Joint, _Means]:
+    """The means are NaN if the table would be too large."""
+    step = in_sds / math.sqrt(_information(outer) + _information(inner) + 2)
+    unit = 0.45 / math.sqrt(_information(inner) + 2 + 0.25 / scale**2) / _SHRINKING
+    first = math.floor(_place_of(inner.lowest - outer.highest, unit)[0])
+    length = 2 + math.floor(_place_of(inner.highest - outer.lowest, unit)[0]) - first
+    rows = 2 + int((outer.highest - outer.lowest) / step)
+    rows, length = (rows, length) if rows * length < _MOST_CELLS else (0, 0)
+    rates, others = np.empty((RATE_ROWS, rows)), np.empty((RATE_ROWS, rows))
+    odds, logs, column = np.empty(rows), np.empty(rows), np.empty(rows)
+    masses, peaks = (
         np.zeros(rows * length + 2 * steps.MARGIN),
-        np.empty((3, rows)),
-        np.empty((3, rows)),
+        log_peak(outer.counts) + log_peak(inner.counts),
     )
-    odds, own, densities, sums = np.empty(rows), np.empty(rows), np.empty(rows), np.zeros(6)
-    tabulate_rates(rates, ends[0], step, rows)
-    peaks = log_peak(outer) + log_peak(inner)
+    tabulate_rates(rates, outer.lowest, step, rows)
     for row in range(rows):
-        odds[row] = math.exp(ends[0] + row * step)
-        own[row] = (
-            outer.successes * rates[LOG_RATE, row] + outer.failures * rates[LOG_COMPLEMENT, row] - peaks
+        odds[row], logs[row] = (
+            math.exp(outer.lowest + row * step),
+            log_powers(outer.counts, rates, row) - peaks,
         )
-    for cell in range(length if rows else 0):
-        gap, width = _gap_at(first + cell, unit)
-        _prior(gap, scale, odds, densities)
-        tabulate_rates(others, ends[0] + gap, step, rows)
-        area = lead = position = 0.0
+    total = mean = square = ahead = behind = 0.0
+    for cell in range(length):
+        (gap, width), area, lead = _gap_at(first + cell, unit), 0.0, 0.0
+        _prior(gap, scale, odds, column)
+        tabulate_rates(others, outer.lowest + gap, step, rows)
         for row in range(rows):
-            log = inner.successes * others[LOG_RATE, row] + inner.failures * others[LOG_COMPLEMENT, row]
-            densities[row] *= width * elementary.exp(own[row] + log).value
+            column[row] *= width * elementary.exp(logs[row] + log_powers(inner.counts, others, row)).value
+            area = loose_add(area, column[row])
+            lead = loose_add(lead, column[row] * (others[RATE_ROW, row] - rates[RATE_ROW, row]))
         for row in range(rows):
-            mass = masses[steps.MARGIN + row * length + cell] = densities[row]
-            area, position = loose_add(area, mass), loose_add(position, mass * row)
-            lead = loose_add(lead, mass * (others[RATE_ROW, row] - rates[RATE_ROW, row]))
-        terms = (
-            area * gap,
-            area * gap * gap,
-            ends[0] * area + step * position,
-            max(lead, 0.0),
-            max(-lead, 0.0),
-            area,
-        )
-        for index in range(len(terms)):
-            sums[index] += terms[index]
-    area, totals = sums[-1], np.empty(len(masses))
+            masses[steps.MARGIN + row * length + cell] = column[row]
+        total, mean, square = total + area, mean + area * gap, square + area * gap * gap
+        ahead, behind = ahead + max(lead, 0.0), behind + max(-lead, 0.0)
     for index in range(len(masses)):
-        masses[index] /= area
-    for index in range(len(sums)):
-        sums[index] /= area
+        masses[index] /= total
+    totals, mean = np.empty(len(masses)), mean / total
     steps.fill_totals(masses, totals)
-    return _Joint(masses, totals, rates, ends[0], step, first, length, unit), sums
+    means = _Means(mean, math.sqrt(square / total - mean * mean), min(ahead, behind) / total)
+    return _Joint(masses, totals, rates, outer.lowest, step, first, length, unit), means
 
 
 @entry
@@ -209,42 +208,41 @@ def compare(
 ) -> tuple[Column, float]:
     """The figures of `two_rates.contrasts`, and the smaller loss, which is NaN if the table declines.
 
-    `ends` holds the logits beyond which each sample's is negligible. `in_sds` is the step in x.
+    `in_sds` is the step in x, and `ends` holds the logits beyond which each sample's is negligible.
     """
-    sign = 1.0 if ends[a, 1] - ends[a, 0] <= ends[b, 1] - ends[b, 0] else -1.0
-    a, b = (a, b) if sign > 0 else (b, a)  # The integrand is smoother over the narrower rate.
-    joint, sums = _tabulate(
-        sample.read(samples, a),
-        sample.read(samples, b),
-        scale,
-        in_sds,
-        (ends[a, 0], ends[a, 1], ends[b, 0], ends[b, 1]),
-    )
-    figures, worst, is_swapped = np.empty(FIGURES), np.zeros(1), int(sign < 0)
-    if not sums[1] > 0:
+    is_swapped = int(ends[a, 1] - ends[a, 0] > ends[b, 1] - ends[b, 0])
+    a, b, sign = (b, a, -1.0) if is_swapped else (a, b, 1.0)  # The integrand is smoother over the narrower.
+    outer = _Arm(sample.read(samples, a), ends[a, 0], ends[a, 1])
+    inner = _Arm(sample.read(samples, b), ends[b, 0], ends[b, 1])
+    figures, ripple = np.empty(FIGURES), np.zeros(1)
+    if (
+        min(outer.counts.successes, outer.counts.failures, inner.counts.successes, inner.counts.failures)
+        < _FEWEST
+    ):
         return figures, math.nan
-    less = min(max(_below(joint, LOG_ODDS_RATIO, 0.0)[0], 0.0), 1.0)
-    under, _, worst[0] = _below(joint, LOG_RATIO, sign * log_limit) if log_limit else (less, 0.0, 0.0)
-    under = min(max(under, 0.0), 1.0)
+    joint, means = _tabulate(outer, inner, scale, in_sds)
+    if not means.sd > 0:
+        return figures, math.nan
+    less = _below(joint, LOG_ODDS_RATIO, 0.0)[0]
+    under, _, ripple[0] = _below(joint, LOG_RATIO, sign * log_limit) if log_limit else (less, 0.0, 0.0)
     figures[B_GREATER + is_swapped], figures[A_GREATER - is_swapped] = 1 - less, less
     figures[ABOVE + is_swapped], figures[BELOW - is_swapped] = 1 - under, under
-    sd, (rate, complement) = math.sqrt(sums[1] - sums[0] ** 2), ladder.rates(sums[2] + sums[0] / 2)
-    for end, mass in enumerate((tail_mass, 1 - tail_mass, 0.5)):
-        guess = sums[0] + rough_normal_score(mass, 1 - mass) * sd
+    rate, complement = ladder.rates((outer.lowest + outer.highest + means.gap) / 2)
+    # Each contrast is about this multiple of the one before.
+    kinds = (
+        (LOG_ODDS_RATIO, ODDS_RATIO, 1.0),
+        (LOG_RATIO, RATIO, complement),
+        (DIFFERENCE, DIFFERENCE_ENDS, rate),
+    )
+    for end, mass in ((is_swapped, tail_mass), (1 - is_swapped, 1 - tail_mass), (2, 0.5)):
         side = 1.0 if mass > less else -1.0
-        guess = max(side * guess, 0.05 * sd)
-        for kind, place, factor in (
-            (LOG_ODDS_RATIO, ODDS_RATIO, 1.0),
-            (LOG_RATIO, RATIO, complement),
-            (DIFFERENCE, DIFFERENCE_ENDS, rate),
-        ):
-            if abs(mass - less) < 1e-5:
-                guess = 0.0
-            elif end < 2 or kind != DIFFERENCE:  # Each contrast is about a multiple of the one before.
-                arguments = (joint, kind, side, mass, worst)
-                guess = math.exp(
-                    search.find_root(_probe_quantile, arguments, -40.0, 5.0, math.log(guess * factor))
+        size = max(side * (means.gap + rough_normal_score(mass, 1 - mass) * means.sd), 0.05 * means.sd)
+        for index in range(2 if end == 2 else 3):  # A difference has no median.
+            kind, place, multiple = kinds[index]
+            if abs(mass - less) > _AT_ZERO:
+                arguments = joint, kind, side, mass, ripple
+                size = math.exp(
+                    search.find_root(_probe_quantile, arguments, -40.0, 5.0, math.log(size * multiple))
                 )
-            if end < 2 or kind != DIFFERENCE:
-                figures[place + (end if end == 2 else end ^ is_swapped)] = sign * side * guess + 0.0
-    return figures, min(sums[3], sums[4]) if worst[0] < _LARGEST_RIPPLE else math.nan
+            figures[place + end] = sign * side * size if abs(mass - less) > _AT_ZERO else 0.0
+    return figures, means.least_loss if ripple[0] < _LARGEST_RIPPLE else math.nan

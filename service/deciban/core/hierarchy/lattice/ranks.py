@@ -9,16 +9,13 @@ import numpy as np
 
 from deciban.core.density import steps
 from deciban.core.hierarchy import sample
-from deciban.core.hierarchy.lattice.fit import LIKELIHOOD, MASS, bell, overlap
+from deciban.core.hierarchy.lattice.fit import LIKELIHOOD, MASS, overlap, spreading_in
 from deciban.core.hierarchy.lattice.layout import (
     BAND,
     CELL,
     ODD,
     SHARE,
     SKIP,
-    SPREAD,
-    STEP,
-    STRIDE,
     TYPICAL,
     Windows,
 )
@@ -34,23 +31,16 @@ _LEAST = 1e-12  # A tail that is divided out again.
 
 @inlined
 def _write_density(
-    cells: Table,
-    cell: int,
-    spreading: Column,
-    place: int,
-    count: int,
-    masses: Column,
-    first: int,
-    negligible: float,
+    cells: Table, cell: int, bell: Column, place: int, count: int, masses: Column, first: int, least: float
 ) -> tuple[int, int]:
-    """Write a sample's masses given the typical logit. Returns the range of them that is not negligible."""
-    total, start = 0.0, 0
+    """Write a sample's masses given the typical logit. Returns the range of them above a share of `least`."""
+    total, start, first, count = 0.0, 0, max(first, 0), max(count, 0)
     for step in range(count):
-        masses[first + step] = cells[LIKELIHOOD, cell + step] * spreading[place + step]
+        masses[first + step] = cells[LIKELIHOOD, cell + step] * bell[place + step]
         total = loose_add(total, masses[first + step])
-    while count > 1 and masses[first + count - 1] < negligible * total:
+    while count > 1 and masses[first + count - 1] < least * total:
         count -= 1
-    while start < count - 1 and masses[first + start] < negligible * total:
+    while start < count - 1 and masses[first + start] < least * total:
         start += 1
     for step in range(_PADDING):
         masses[first + count + step] = masses[first + start - 1 - step] = 0.0
@@ -91,36 +81,26 @@ def _terms(
 @entry
 def _in_slice(samples: Table, slices: Table, windows: Windows, cells: Table, index: int) -> Table:
     """The chances at one spread, up to a factor."""
-    size, band, stride = len(samples), int(slices[index, BAND]), int(slices[index, STRIDE])
+    size, band, skip = len(samples), int(slices[index, BAND]), int(slices[index, SKIP])
     low, high, typical = windows[index, size + TYPICAL]
-    spreading, skip = bell(slices[index, STEP] / slices[index, SPREAD], band), int(slices[index, SKIP])
-    masses, products = (
-        np.empty(typical - windows[index, 0, CELL] + _PADDING * (size + 1)),
-        np.empty((2, len(spreading))),
-    )
+    spreading, around = spreading_in(slices, windows, index)
+    masses = np.empty(typical - windows[index, 0, CELL] + _PADDING * (size + 1))
+    products = np.empty(
+        (2, 2 * band + 1)
+    )  # The chances that all are below, and all above, a place in the band.
     below, chances, scales = np.empty(len(masses)), np.zeros((2, size)), np.empty(size)
     ranges = np.empty((size, 3), np.int64)  # Each sample's first mass, how many, and their place in the band.
-    lightest, negligible = (
-        min(_LIGHTEST, 0.01 * math.exp(slices[index, SHARE])),
-        _TRIMMED / sample.pool(samples).samples,
-    )
+    lightest = min(_LIGHTEST, 0.01 * math.exp(slices[index, SHARE]))
+    negligible = _TRIMMED / sample.pool(samples).samples
     for node in range(low + -low % skip, high, skip):
         weight, first = skip * cells[MASS, typical + node - low], _PADDING
         if weight < lightest:
             continue
         start, stop, highest_start, lowest_stop = len(spreading), 0, 0, len(spreading)
         for row in range(size):
-            cell, place, count = overlap(windows, index, row, node * stride, band)
-            since, until = _write_density(
-                cells,
-                cell,
-                spreading,
-                place,
-                max(count, 0),
-                masses,
-                max(first, 0),
-                min(negligible / weight, 0.01),
-            )
+            cell, place, count = overlap(windows, index, row, around[node - low, 0], band)
+            curve, least = max(place + around[node - low, 1], 0), min(negligible / weight, 0.01)
+            since, until = _write_density(cells, cell, spreading, curve, count, masses, first, least)
             ranges[row, 0], ranges[row, 1], ranges[row, 2] = first + since, until - since, place + since
             start, highest_start = min(start, place + since), max(highest_start, place + since)
             stop, lowest_stop = max(stop, place + until), min(lowest_stop, place + until)
