@@ -20,7 +20,7 @@ HEADER = "# Written from the catalogue by `make generated`.\n"
 
 QUESTIONS_PREAMBLE = """
 from abc import ABC
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from inspect import Signature
 from typing import Any, Literal
 
@@ -32,8 +32,8 @@ from deciban.client.calls import Call
 from deciban.client.method import Method, Sender
 from deciban.questions.question import Form
 
-type Count = int | np.integer[Any]
-type Column = ArrayLike | Sequence[Any]
+type Number = float | np.integer[Any] | np.floating[Any]
+type Column = ArrayLike | Iterable[Any]
 type Plain = Mapping[str, Any]
 type Prior = schemas.priors.PriorSpec | Plain
 
@@ -55,13 +55,13 @@ def alternatives(annotation: Any) -> list[str]:
         return [f"Literal[{', '.join(map(repr, parts))}]"]
     if origin is list:
         items = alternatives(parts[0])
-        return ["Column"] if {"Count", "float"} & set(items) else [f"Iterable[{' | '.join(items)}]"]
+        return ["Column"] if "Number" in items else [f"Iterable[{' | '.join(items)}]"]
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
         if annotation in set(_models_in(schemas.priors.PriorSpec)):
             return ["Prior"]
         intervals = ["schemas.Interval"] if annotation.model_fields.keys() == {"lower", "upper"} else []
         return [f"schemas.{annotation.__name__}", *intervals, "Plain"]
-    return {int: ["Count"], float: ["float"], str: ["str"], bool: ["bool"], type(None): []}[annotation]
+    return {int: ["Number"], float: ["Number"], str: ["str"], bool: ["bool"], type(None): []}[annotation]
 
 
 def _models_in(annotation: Any) -> list[Any]:

@@ -130,6 +130,12 @@ def test_a_request_may_come_a_byte_at_a_time(server):
         assert json.loads(next(responses(link))[2])["padding"] == "slow"
 
 
+def test_a_length_with_thousands_of_leading_zeros_is_no_fault_of_ours(server):
+    with connect(server.port) as link:
+        link.sendall(request({}, path="/work?").replace(b"Length: ", b"Length: " + b"0" * 5000))
+        assert next(responses(link))[0] == 200
+
+
 def test_a_small_body_that_stalls_times_out(server):
     with connect(server.port) as link:
         link.sendall(request({})[:-1])

@@ -116,6 +116,7 @@ from deciban import AsyncClient, Client
 from deciban.schemas import PoolAnswer, Sample
 
 assert_type(deciban.pool([Sample(successes=8, trials=10), {"successes": 7, "trials": 10}]), PoolAnswer)
+deciban.posterior(8.0, 1e6, level=np.float32(0.9), quantiles=(tenth / 10 for tenth in range(10)))
 deciban.posterior(8, 10, level="high")  # type: ignore[arg-type]
 deciban.plot("no such question")  # type: ignore[arg-type]
 assert_type(Client().posterior(np.int64(8), 10, prior={"type": "jeffreys"}).mean, float)

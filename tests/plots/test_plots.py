@@ -84,6 +84,11 @@ def texts(service):
             counts(9, 10, include=["sensitivity"]),
             ["'biased' is the most probable: 90.3%", "Observed: 9", "The best alternative"],
         ),
+        (
+            "model-comparison",
+            counts(1, 2, hypotheses=[{"name": "never", "prior": point(0)}, *named("seldom")]),
+            ["most probable: 100%", "hypothesis, at 100%"],
+        ),
         ("model-comparison", counts(0, 0), ["No single hypothesis"]),
         (
             "plan",

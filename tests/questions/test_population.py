@@ -1,5 +1,7 @@
 """`population`: the rate among all the items that the trials were drawn from."""
 
+import re
+
 import pytest
 from pytest import approx
 from scipy import stats
@@ -41,6 +43,16 @@ def test_a_census_is_certain(ask, errors, verdict):
     assert (answer["verdict"], answer[f"probability_{verdict}"]) == (verdict, 1)
     assert "is certain to be" in answer["summary"]
     assert ask("/posterior", body)["equal_tailed_interval"] == {"lower": errors / 200, "upper": errors / 200}
+
+
+@pytest.mark.parametrize(("successes", "rate"), [(0, "0%"), (79, "100%")])
+def test_a_near_census_gives_no_estimate_outside_its_interval(successes, rate):
+    # The last item is like the others with probability 80 / 81.
+    page = deciban.plot("posterior", successes=successes, trials=79, population=80).decode()
+    assert page.count(f"at least 95% likely to be {rate}") >= 2
+    ticks = re.findall(r">(−?[\d.]+)%</text>", page)
+    assert ticks
+    assert all(0 <= float(tick.replace("−", "-")) <= 100 for tick in ticks)
 
 
 def test_an_interval_between_two_possible_rates_is_not_blamed_on_the_prior(ask, refuse):

@@ -103,3 +103,7 @@ def test_an_examples_note_quotes_its_answer(ask, name):
         assert len(re.findall(r"\.(?: |$)", summary)) <= 3
         figures = re.findall(r"\d+\.\d+%?|(?<=takes )\d+|look \d+", example["description"])
         assert [figure for figure in figures if figure not in summary] == [], summary
+
+
+def test_a_stated_rate_is_no_power_of_ten_in_percent():
+    assert [wording.stated_rate(each) for each in (2.5e-7, 1e-8, 1)] == ["0.000025%", "1e-08", "100%"]

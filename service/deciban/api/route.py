@@ -76,7 +76,9 @@ class Route:
         return ProblemError(400, "invalid_json", f"{error} {advice}")
 
     async def _read(self, request: Request, headers: Headers, body: Parcel) -> None:
-        seconds, declared = self._settings.transfer_seconds, int(headers.get(b"content-length", 0))
+        # HTTP allows more leading zeros than `int` does.
+        declared = int(headers.get(b"content-length", b"").lstrip(b"0") or 0)
+        seconds = self._settings.transfer_seconds
         check_size(declared, self._settings.max_body_bytes)
         try:
             async with asyncio.timeout(seconds):

@@ -1,7 +1,7 @@
 # Written from the catalogue by `make generated`.
 
 from abc import ABC
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from inspect import Signature
 from typing import Any, Literal
 
@@ -13,8 +13,8 @@ from deciban.client.calls import Call
 from deciban.client.method import Method, Sender
 from deciban.questions.question import Form
 
-type Count = int | np.integer[Any]
-type Column = ArrayLike | Sequence[Any]
+type Number = float | np.integer[Any] | np.floating[Any]
+type Column = ArrayLike | Iterable[Any]
 type Plain = Mapping[str, Any]
 type Prior = schemas.priors.PriorSpec | Plain
 
@@ -43,17 +43,17 @@ class QuestionMethods(Sender, ABC):
     @Method
     def posterior(
         self,
-        successes: Count,
-        trials: Count,
+        successes: Number,
+        trials: Number,
         *,
-        population: Count | None = None,
+        population: Number | None = None,
         prior: Prior | None = None,
-        level: float | None = None,
+        level: Number | None = None,
         quantiles: Column | None = None,
         tails: Column | None = None,
-        future_trials: Count | None = None,
-        density_points: Count | None = None,
-        support_factor: float | None = None,
+        future_trials: Number | None = None,
+        density_points: Number | None = None,
+        support_factor: Number | None = None,
     ) -> Call[schemas.PosteriorAnswer]:
         """What is the rate?"""
     @Method
@@ -63,21 +63,21 @@ class QuestionMethods(Sender, ABC):
         trials: Column,
         *,
         prior: Prior | schemas.LearnedPrior | Plain | None = None,
-        level: float | None = None,
+        level: Number | None = None,
     ) -> Call[schemas.PosteriorBatchAnswer]:
         """The rate of each row"""
     @Method
     def bias_probability(
         self,
-        successes: Count,
-        trials: Count,
+        successes: Number,
+        trials: Number,
         *,
-        population: Count | None = None,
+        population: Number | None = None,
         fair_interval: schemas.FairInterval | schemas.Interval | Plain | None = None,
-        threshold: float | None = None,
+        threshold: Number | None = None,
         evidence_scale: Literal["lee_wagenmakers", "jeffreys", "kass_raftery", "enfsi"] | None = None,
         prior: Prior | None = None,
-        prior_probability_biased: float | None = None,
+        prior_probability_biased: Number | None = None,
     ) -> Call[schemas.BiasProbabilityAnswer]:
         """Is the rate outside the fair interval?"""
     @Method
@@ -87,11 +87,11 @@ class QuestionMethods(Sender, ABC):
         trials: Column,
         *,
         fair_interval: schemas.FairInterval | schemas.Interval | Plain | None = None,
-        threshold: float | None = None,
+        threshold: Number | None = None,
         evidence_scale: Literal["lee_wagenmakers", "jeffreys", "kass_raftery", "enfsi"] | None = None,
-        prior_probability_biased: float | None = None,
+        prior_probability_biased: Number | None = None,
         prior: Prior | schemas.LearnedPrior | Plain | None = None,
-        false_discovery_rate: float | None = None,
+        false_discovery_rate: Number | None = None,
     ) -> Call[schemas.BiasProbabilityBatchAnswer]:
         """The bias of each row"""
     @Method
@@ -100,24 +100,24 @@ class QuestionMethods(Sender, ABC):
         samples: Iterable[schemas.Sample | Plain],
         *,
         fair_interval: schemas.FairInterval | schemas.Interval | Plain | None = None,
-        threshold: float | None = None,
+        threshold: Number | None = None,
         evidence_scale: Literal["lee_wagenmakers", "jeffreys", "kass_raftery", "enfsi"] | None = None,
         prior: Prior | None = None,
         model: Literal["auto", "common", "hierarchical"] | None = None,
-        logit_sd_scale: float | None = None,
-        level: float | None = None,
+        logit_sd_scale: Number | None = None,
+        level: Number | None = None,
         include: Iterable[Literal["next_sample_prior"]] | None = None,
-        robust_weight: float | None = None,
+        robust_weight: Number | None = None,
     ) -> Call[schemas.PoolAnswer]:
         """What do several samples say together?"""
     @Method
     def model_comparison(
         self,
-        successes: Count,
-        trials: Count,
+        successes: Number,
+        trials: Number,
         *,
         hypotheses: Iterable[schemas.Hypothesis | Plain] | None = None,
-        level: float | None = None,
+        level: Number | None = None,
         evidence_scale: Literal["lee_wagenmakers", "jeffreys", "kass_raftery", "enfsi"] | None = None,
         include: Iterable[Literal["deviance", "sensitivity", "p_value"]] | None = None,
     ) -> Call[schemas.ModelComparisonAnswer]:
@@ -129,22 +129,22 @@ class QuestionMethods(Sender, ABC):
         trials: Column,
         *,
         hypotheses: Iterable[schemas.Hypothesis | Plain] | None = None,
-        level: float | None = None,
+        level: Number | None = None,
         evidence_scale: Literal["lee_wagenmakers", "jeffreys", "kass_raftery", "enfsi"] | None = None,
     ) -> Call[schemas.ModelComparisonBatchAnswer]:
         """The hypotheses on each row"""
     @Method
     def plan(
         self,
-        successes: Count | None = None,
-        trials: Count | None = None,
+        successes: Number | None = None,
+        trials: Number | None = None,
         *,
         hypotheses: Iterable[schemas.Hypothesis | Plain] | None = None,
-        target_bayes_factor: float | None = None,
-        additional_trials: Count | None = None,
-        power: float | None = None,
+        target_bayes_factor: Number | None = None,
+        additional_trials: Number | None = None,
+        power: Number | None = None,
         truth: Prior | None = None,
-        curve_points: Count | None = None,
+        curve_points: Number | None = None,
         evidence_scale: Literal["lee_wagenmakers", "jeffreys", "kass_raftery", "enfsi"] | None = None,
     ) -> Call[schemas.PlanAnswer]:
         """Is another test worth it, and how many?"""
@@ -154,9 +154,9 @@ class QuestionMethods(Sender, ABC):
         looks: Iterable[schemas.Look | Plain],
         *,
         counting: Literal["cumulative", "incremental"],
-        null_value: float | None = None,
+        null_value: Number | None = None,
         prior: Prior | None = None,
-        significance_level: float | None = None,
+        significance_level: Number | None = None,
     ) -> Call[schemas.SequentialAnswer]:
         """May I stop now, having looked many times?"""
     @Method
@@ -164,9 +164,9 @@ class QuestionMethods(Sender, ABC):
         self,
         counts: Column,
         *,
-        concentration: float | None = None,
+        concentration: Number | None = None,
         dirichlet: Column | None = None,
-        level: float | None = None,
+        level: Number | None = None,
         evidence_scale: Literal["lee_wagenmakers", "jeffreys", "kass_raftery", "enfsi"] | None = None,
         expected: Column | None = None,
         labels: Iterable[str] | None = None,
@@ -177,9 +177,9 @@ class QuestionMethods(Sender, ABC):
         self,
         counts: Column,
         *,
-        concentration: float | None = None,
+        concentration: Number | None = None,
         dirichlet: Column | None = None,
-        level: float | None = None,
+        level: Number | None = None,
         evidence_scale: Literal["lee_wagenmakers", "jeffreys", "kass_raftery", "enfsi"] | None = None,
         expected: Column | None = None,
     ) -> Call[schemas.MultinomialBatchAnswer]:
@@ -190,27 +190,27 @@ class QuestionMethods(Sender, ABC):
         a: schemas.Arm | Plain,
         b: schemas.Arm | Plain,
         *,
-        ratio_limit: float | None = None,
-        threshold: float | None = None,
-        level: float | None = None,
+        ratio_limit: Number | None = None,
+        threshold: Number | None = None,
+        level: Number | None = None,
         evidence_scale: Literal["lee_wagenmakers", "jeffreys", "kass_raftery", "enfsi"] | None = None,
         prior: Prior | None = None,
-        logit_sd_scale: float | None = None,
+        logit_sd_scale: Number | None = None,
     ) -> Call[schemas.CompareAnswer]:
         """Which of two rates is higher?"""
     @Method
     def compare_paired(
         self,
         *,
-        both: Count,
-        only_a: Count,
-        only_b: Count,
-        neither: Count,
-        ratio_limit: float | None = None,
-        threshold: float | None = None,
-        level: float | None = None,
+        both: Number,
+        only_a: Number,
+        only_b: Number,
+        neither: Number,
+        ratio_limit: Number | None = None,
+        threshold: Number | None = None,
+        level: Number | None = None,
         evidence_scale: Literal["lee_wagenmakers", "jeffreys", "kass_raftery", "enfsi"] | None = None,
-        pseudocount: float | None = None,
+        pseudocount: Number | None = None,
     ) -> Call[schemas.PairedAnswer]:
         """Which of two systems does better on the same items?"""
     @Method
@@ -219,10 +219,10 @@ class QuestionMethods(Sender, ABC):
         a: schemas.Exposed | Plain,
         b: schemas.Exposed | Plain,
         *,
-        logit_sd_scale: float | None = None,
-        ratio_limit: float | None = None,
-        threshold: float | None = None,
-        level: float | None = None,
+        logit_sd_scale: Number | None = None,
+        ratio_limit: Number | None = None,
+        threshold: Number | None = None,
+        level: Number | None = None,
         evidence_scale: Literal["lee_wagenmakers", "jeffreys", "kass_raftery", "enfsi"] | None = None,
     ) -> Call[schemas.ExposureAnswer]:
         """Which has events more often?"""
@@ -231,25 +231,25 @@ class QuestionMethods(Sender, ABC):
         self,
         tests: Iterable[schemas.ValidatedTest | Plain],
         *,
-        pseudocount: float | None = None,
-        prior_probability: float | None = None,
-        level: float | None = None,
+        pseudocount: Number | None = None,
+        prior_probability: Number | None = None,
+        level: Number | None = None,
         evidence_scale: Literal["lee_wagenmakers", "jeffreys", "kass_raftery", "enfsi"] | None = None,
     ) -> Call[schemas.LikelihoodRatioAnswer]:
         """What do these test results show, given how often the tests err?"""
     @Method
     def prevalence(
         self,
-        successes: Count,
-        trials: Count,
+        successes: Number,
+        trials: Number,
         *,
-        sensitivity: float | schemas.ValidationCounts | Plain | Prior,
-        specificity: float | schemas.ValidationCounts | Plain | Prior,
+        sensitivity: Number | schemas.ValidationCounts | Plain | Prior,
+        specificity: Number | schemas.ValidationCounts | Plain | Prior,
         prior: Prior | None = None,
-        level: float | None = None,
+        level: Number | None = None,
         fair_interval: schemas.FairInterval | schemas.Interval | Plain | None = None,
-        prior_probability_biased: float | None = None,
-        threshold: float | None = None,
+        prior_probability_biased: Number | None = None,
+        threshold: Number | None = None,
         evidence_scale: Literal["lee_wagenmakers", "jeffreys", "kass_raftery", "enfsi"] | None = None,
     ) -> Call[schemas.PrevalenceAnswer]:
         """What is the true rate, seen through an imperfect test or judge?"""
@@ -260,10 +260,10 @@ class QuestionMethods(Sender, ABC):
         *,
         control: str | None = None,
         prior: Prior | None = None,
-        ratio_limit: float | None = None,
-        threshold: float | None = None,
-        level: float | None = None,
-        logit_sd_scale: float | None = None,
+        ratio_limit: Number | None = None,
+        threshold: Number | None = None,
+        level: Number | None = None,
+        logit_sd_scale: Number | None = None,
         evidence_scale: Literal["lee_wagenmakers", "jeffreys", "kass_raftery", "enfsi"] | None = None,
     ) -> Call[schemas.ExperimentAnswer]:
         """Which arm is best, and by how much?"""
@@ -276,13 +276,13 @@ class QuestionMethods(Sender, ABC):
         *,
         control: str | None = None,
         prior: Prior | None = None,
-        ratio_limit: float | None = None,
-        threshold: float | None = None,
-        level: float | None = None,
+        ratio_limit: Number | None = None,
+        threshold: Number | None = None,
+        level: Number | None = None,
         label: Column | None = None,
         weight: Column | None = None,
-        logit_sd_scale: float | Literal["learned"] | None = None,
-        false_discovery_rate: float | None = None,
+        logit_sd_scale: Number | Literal["learned"] | None = None,
+        false_discovery_rate: Number | None = None,
     ) -> Call[schemas.ExperimentBatchAnswer]:
         """Every arm of many experiments"""
     @Method
@@ -291,24 +291,24 @@ class QuestionMethods(Sender, ABC):
         looks: Iterable[schemas.TwoArmLook | Plain],
         *,
         counting: Literal["cumulative", "incremental"],
-        significance_level: float | None = None,
-        logit_sd_scale: float | None = None,
-        odds_ratio_limit: float | None = None,
-        expected_odds_ratio: float | None = None,
+        significance_level: Number | None = None,
+        logit_sd_scale: Number | None = None,
+        odds_ratio_limit: Number | None = None,
+        expected_odds_ratio: Number | None = None,
     ) -> Call[schemas.MonitorAnswer]:
         """May I stop this A/B test now?"""
     @Method
     def compare_plan(
         self,
-        baseline: float,
-        ratio: float,
+        baseline: Number,
+        ratio: Number,
         *,
-        significance_level: float | None = None,
-        logit_sd_scale: float | None = None,
-        odds_ratio_limit: float | None = None,
-        expected_odds_ratio: float | None = None,
-        power: float | None = None,
-        looks: Count | None = None,
-        share_b: float | None = None,
+        significance_level: Number | None = None,
+        logit_sd_scale: Number | None = None,
+        odds_ratio_limit: Number | None = None,
+        expected_odds_ratio: Number | None = None,
+        power: Number | None = None,
+        looks: Number | None = None,
+        share_b: Number | None = None,
     ) -> Call[schemas.ComparePlanAnswer]:
         """How long must this A/B test run?"""

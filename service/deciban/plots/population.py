@@ -34,6 +34,9 @@ class PopulationPanel:
         span = scales.around([self.rates[0] - self._step, self.rates[-1] + self._step, *marks])
         self._has_bars = span[1] - span[0] <= _MOST_BARS * self._step or len(self.rates) < 3
         self.place = scales.linear(self.axes, "x", span, f"Rate among all {population:,} items", percent=True)
+        # The bars at 0 and 1 reach beyond the rates that there are.
+        for tick, label in zip(self.axes.get_xticks(), self.axes.get_xticklabels(), strict=True):
+            label.set_visible(self.place(0) <= tick <= self.place(1) + 1e-3 * self._step)
         scales.linear(self.axes, "y", (0, 1.08 * chances.max()), "Probability of each possible rate")
 
     def fill(self, where: NDArray[np.bool_], **style: Any) -> None:

@@ -66,3 +66,8 @@ def caution(warnings: Sequence[Caveat], clauses: Mapping[str, str] = CAUTIONS) -
     if not warnings:
         return ""
     return ", and ".join(dict.fromkeys([clauses[each.code] for each in warnings if each.code in clauses]))
+
+
+def with_caution(clause: str, warnings: Sequence[Caveat], clauses: Mapping[str, str] = CAUTIONS) -> str:
+    found = caution(warnings, clauses) if warnings else ""
+    return f"{clause}; {found}" if found else clause

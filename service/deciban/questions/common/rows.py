@@ -94,8 +94,8 @@ def heading(
 
 
 def each_alone(assumption: str, warnings: Sequence[Caveat] = ()) -> str:
-    caution = caveats.caution(warnings, {"prior_dominates": "; in some rows the prior outweighs the data"})
-    return f"Each row was judged alone, assuming {assumption}{caution}."
+    clauses = {"prior_dominates": "in some rows the prior outweighs the data"}
+    return caveats.with_caution(f"Each row was judged alone, assuming {assumption}", warnings, clauses) + "."
 
 
 def column(values: Any) -> NumberColumn:

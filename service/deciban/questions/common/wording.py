@@ -2,6 +2,7 @@
 
 import functools
 import math
+from decimal import Decimal
 
 from deciban.schemas.answers import Evidence
 from deciban.schemas.priors import PriorSpec
@@ -41,7 +42,8 @@ def percent_from_logs(probability: float, *logs: float | None, threshold: float 
 @functools.lru_cache(maxsize=256)
 def stated_percent(fraction: float) -> str:
     """A level or threshold that the caller chose, with all its digits."""
-    return f"{100 * fraction + 0.0:.15g}%"
+    digits = f"{100 * fraction + 0.0:.15g}"
+    return f"{Decimal(digits):f}%" if fraction >= _LEAST_PERCENT else f"{digits}%"
 
 
 @functools.lru_cache(maxsize=256)

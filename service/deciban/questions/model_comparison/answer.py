@@ -120,22 +120,24 @@ def _best(hypotheses: list[HypothesisAnswer]) -> HypothesisAnswer | None:
 def _summary(
     request: ModelComparisonRequest, rivals: Rivals, best: HypothesisAnswer | None, warnings: list[Caveat]
 ) -> str:
-    counts, caution = wording.counts(request.successes, request.trials), caveats.caution(warnings, CAUTIONS)
-    assumption = f"this assumes {rivals.phrase}{f'; {caution}' if caution else ''}"
+    counts = wording.counts(request.successes, request.trials)
+    assumption = caveats.with_caution(f"this assumes {rivals.phrase}", warnings, CAUTIONS)
     if best is None:
         return wording.sentences(f"no single hypothesis is the most probable after {counts}", assumption)
     found, before = best.evidence, wording.percent(best.prior_probability)
+    after = wording.percent(best.posterior_probability)
     if found.favors is None:
         support = f"that comes from its weight: the data ({counts}) favour neither side"
     elif found.log_bayes_factor is None:
-        support = f"the data ({counts}) rule out every other"
+        after, support = "100%", f"the data ({counts}) rule out every other"
     elif found.log_bayes_factor > 0:
         support = f"the data ({counts}) favour it by {wording.odds(found)}, from {before} beforehand"
     else:
         rival = f"'{found.favors}'" if len(request.hypotheses) == 2 else "the other hypotheses"
         support = f"it started at {before}, and the data ({counts}) favour {rival} by {wording.odds(found)}"
-    lead = f"'{best.name}' is the most probable hypothesis, at {wording.percent(best.posterior_probability)}"
-    return wording.sentences(lead, support, assumption)
+    return wording.sentences(
+        f"'{best.name}' is the most probable hypothesis, at {after}", support, assumption
+    )
 
 
 def _leans_on_weights(best: HypothesisAnswer | None) -> list[Caveat]:

@@ -42,8 +42,16 @@ def draw(figure: Figure, request: ModelComparisonRequest, answer: ModelCompariso
         _sensitivity(panels[2], sensitivity, answer.hypotheses[0].name)
     if answer.best is None:
         return "No single hypothesis is the most probable"
-    after, before = map(wording.percent, (leaders[0].posterior_probability, leaders[0].prior_probability))
+    after, before = _after(leaders[0]), _before(leaders[0])
     return f"'{text.label(answer.best)}' is the most probable: {after}, from {before} before the data"
+
+
+def _before(hypothesis: HypothesisAnswer) -> str:
+    return wording.percent(hypothesis.prior_probability)
+
+
+def _after(hypothesis: HypothesisAnswer) -> str:
+    return wording.percent_from_logs(hypothesis.posterior_probability, hypothesis.evidence.log_bayes_factor)
 
 
 def _predictions(axes: Axes, answer: ModelComparisonAnswer, predictions: Predictions) -> None:
@@ -73,12 +81,12 @@ def _predictions(axes: Axes, answer: ModelComparisonAnswer, predictions: Predict
 
 def _probabilities(axes: Axes, hypotheses: list[HypothesisAnswer], total: int) -> None:
     rows = np.arange(len(hypotheses))
-    for shift, label, colour, values in (
-        (-0.2, "Before the data", "#BBBBBB", [each.prior_probability for each in hypotheses]),
-        (0.2, "After the data", BLUE, [each.posterior_probability for each in hypotheses]),
+    for shift, label, colour, values, in_words in (
+        (-0.2, "Before the data", "#BBBBBB", [each.prior_probability for each in hypotheses], _before),
+        (0.2, "After the data", BLUE, [each.posterior_probability for each in hypotheses], _after),
     ):
         bars = axes.barh(rows + shift, values, 0.38, color=colour, label=label)
-        axes.bar_label(bars, list(map(wording.percent, values)), padding=3, size=8)
+        axes.bar_label(bars, list(map(in_words, hypotheses)), padding=3, size=8)
     axes.set_yticks(rows, [text.label(each.name, 18) for each in hypotheses])
     some = f" of the {len(rows)} most probable of {total} hypotheses" if len(rows) < total else ""
     scales.probability(axes, "x", f"Probability{some}")

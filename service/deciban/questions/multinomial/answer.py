@@ -50,13 +50,11 @@ def answer(request: MultinomialRequest) -> MultinomialAnswer:
     if trials == 0 or log_factor == math.inf:
         warnings.append(_UNEXPECTED_CATEGORY if trials else caveats.NO_DATA)
     assumed = assumption(request, "the expected" if request.expected else "equal")
-    basis = f"this is from a total of {trials:,}, assuming {assumed}"
-    caution = caveats.caution(warnings)
     return MultinomialAnswer(
         summary=wording.sentences(
             finding(request, against_expected),
             _furthest(categories, trials) if log_factor >= _LOG_FACTOR_TO_CLAIM else "",
-            f"{basis}; {caution}" if caution else basis,
+            caveats.with_caution(f"this is from a total of {trials:,}, assuming {assumed}", warnings),
         ),
         warnings=warnings,
         evidence=against_expected,

@@ -200,5 +200,4 @@ def _finding(
 
 def _assumption(request: PlanRequest, rivals: Rivals, warnings: list[Caveat]) -> str:
     start = wording.counts(request.successes, request.trials) if request.trials else "no data"
-    caution = caveats.caution(warnings, CAUTIONS)
-    return f"this starts from {start}, and assumes {rivals.phrase}{f'; {caution}' if caution else ''}"
+    return caveats.with_caution(f"this starts from {start}, and assumes {rivals.phrase}", warnings, CAUTIONS)

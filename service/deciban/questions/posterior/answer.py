@@ -40,12 +40,13 @@ def answer(request: PosteriorRequest) -> PosteriorAnswer:
     mode, region = rate.mode_and_region(level)
     is_census = request.population == trials
     warnings = [] if is_census else caveats.about_prior(trials, log_marginal, prior_size)
-    counts, subject = wording.counts(successes, trials), wording.subject(request.population)
+    claim = finding(request, mean, lower, upper)
+    counts = wording.counts(successes, trials)
     return PosteriorAnswer(
-        summary=wording.sentences(f"{subject} is {wording.rate(mean)}", f"every one was checked: {counts}")
+        summary=wording.sentences(claim, f"every one was checked: {counts}")
         if is_census
         else wording.sentences(
-            f"{subject} is about {wording.estimate(mean, lower, upper, level)}",
+            claim,
             f"this is from {counts}, assuming {wording.prior(request.prior)}",
             caveats.caution(warnings),
         ),
@@ -102,6 +103,16 @@ def answer_batch(request: PosteriorBatchRequest) -> PosteriorBatchAnswer:
         prior=spec,
         level=request.level,
     )
+
+
+def finding(request: PosteriorRequest, mean: float, lower: float, upper: float) -> str:
+    subject = wording.subject(request.population)
+    if not request.population or lower < upper:
+        return f"{subject} is about {wording.estimate(mean, lower, upper, request.level)}"
+    if request.population == request.trials:
+        return f"{subject} is {wording.rate(mean)}"
+    # One possible rate fills the interval, and the mean lies beside it.
+    return f"{subject} is at least {wording.stated_percent(request.level)} likely to be {wording.rate(lower)}"
 
 
 def _tail(rate: AmongItems | InTheLongRun, value: float) -> Tail:

@@ -12,6 +12,7 @@ from deciban.plots.population import POINTS, PopulationPanel
 from deciban.plots.shapes import Beliefs
 from deciban.questions.common import priors, wording
 from deciban.questions.common.curves import before_and_after_curves, bulk, framed, posterior_of
+from deciban.questions.posterior.answer import finding
 from deciban.questions.posterior.schema import PosteriorAnswer, PosteriorRequest, Predictive
 
 _MOST_BARS = 100
@@ -20,13 +21,12 @@ _VISIBLE_SHARE = 1e-4
 
 def draw(figure: Figure, request: PosteriorRequest, answer: PosteriorAnswer) -> str:
     interval, more_inches = answer.equal_tailed_interval, [1.8] if answer.predictive else []
-    is_census = answer.population == answer.trials
     if answer.population:
         total = Total(posterior_of(answer), answer.successes, answer.trials, answer.population)
         items = PopulationPanel(figure, answer.population, *total.probabilities(POINTS), [], *more_inches)
         is_inside, more = (interval.lower <= items.rates) & (items.rates <= interval.upper), items.more
         items.fill(is_inside, color=BLUE, alpha=0.7, label=text.credible(answer.level))
-        if not is_census:
+        if answer.trials < answer.population:
             items.fill(~is_inside, color=GREY, alpha=0.5, label="Outside it")
             legend(items.axes)
     else:
@@ -37,9 +37,7 @@ def draw(figure: Figure, request: PosteriorRequest, answer: PosteriorAnswer) -> 
             panel.finish()
     if answer.predictive:
         _forecast(more[0], answer.predictive)
-    if is_census:
-        return f"The rate among all {answer.trials:,} items is {wording.rate(answer.mean)}"
-    return f"The rate is about {text.rate(answer.mean, interval, answer.level)}"
+    return wording.sentences(finding(request, answer.mean, interval.lower, interval.upper)).removesuffix(".")
 
 
 def _forecast(axes: Axes, predictive: Predictive) -> None:

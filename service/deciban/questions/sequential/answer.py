@@ -96,8 +96,6 @@ def _last_look(request: SequentialRequest, last: LookAnswer) -> str:
 
 
 def _assumption(request: SequentialRequest, spec: PriorSpec, warnings: list[Caveat]) -> str:
-    caution = caveats.caution(warnings, _CAUTIONS)
     chosen = ", which must have been chosen before these data" if request.prior else ""
-    return (
-        f"the alternative is {prior_phrase(request.prior, spec)}{chosen}{f'; {caution}' if caution else ''}"
-    )
+    alternative = prior_phrase(request.prior, spec)
+    return caveats.with_caution(f"the alternative is {alternative}{chosen}", warnings, _CAUTIONS)
