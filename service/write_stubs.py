@@ -19,7 +19,7 @@ PACKAGE = Path(__file__).with_name("deciban")
 HEADER = "# Written from the catalogue by `make generated`.\n"
 
 QUESTIONS_PREAMBLE = """
-from abc import ABC
+from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from inspect import Signature
 from typing import Any, Literal
@@ -39,6 +39,10 @@ type Prior = schemas.priors.PriorSpec | Plain
 
 def forms() -> Iterator[tuple[str, str, Form]]: ...
 def signature(form: Form) -> Signature: ...
+
+class QuestionMethods(Sender):
+    @abstractmethod
+    def send(self, call: Call[Any]) -> Any: ...
 """
 
 
@@ -87,9 +91,7 @@ def stubs() -> dict[Path, str]:
     names = ", ".join(map(repr, QUESTIONS))
     methods = "".join(method(name, form) for name, _, form in forms())
     texts = {
-        "client/questions.pyi": (
-            f"{QUESTIONS_PREAMBLE}type QuestionName = Literal[{names}]\nclass QuestionMethods(Sender, ABC):\n{methods}"
-        ),
+        "client/questions.pyi": (f"{QUESTIONS_PREAMBLE}{methods}\ntype QuestionName = Literal[{names}]\n"),
         "schemas/__init__.pyi": "from deciban.schemas import priors as priors\n"
         + "".join(
             f"from {model.__module__} import {name} as {name}\n" for name, model in schemas.models().items()

@@ -94,6 +94,11 @@ def test_errors_are_the_clients(refuse):
         deciban.plot("posterior_batch")
 
 
+def test_a_wrong_name_is_named_before_the_one_that_it_leaves_missing():
+    with pytest.raises(TypeError, match=r"posterior\(\) .* 'k'. Did you mean 'successes'\?"):
+        deciban.posterior(k=8, n=10)
+
+
 def test_threads_may_ask_and_draw_at_once():
     def ask(successes):
         return deciban.posterior(successes, 10).mean, deciban.plot("posterior", successes=8, trials=10)
@@ -110,7 +115,9 @@ def test_functions_and_answers_can_go_to_another_process():
 
 def test_every_model_has_one_name(service):
     assert schemas.Sample(successes=1, trials=2).trials == 2
-    assert [name for name in service.document["components"]["schemas"] if "__" in name] == []
+    names = service.document["components"]["schemas"]
+    assert [name for name in names if "__" in name] == []
+    assert {name for name in names if name.endswith("Prior")} <= schemas.models().keys()
 
 
 @pytest.mark.parametrize("question", QUESTIONS.values(), ids=QUESTIONS)

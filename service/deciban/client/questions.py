@@ -8,6 +8,7 @@ from deciban.catalogue import QUESTIONS
 from deciban.client import batches
 from deciban.client.calls import Call, given
 from deciban.client.method import Method, Sender
+from deciban.field_errors import nearest
 from deciban.questions.question import Form
 from deciban.schemas.batch import BatchRequest
 
@@ -46,6 +47,10 @@ def _method(name: str, path: str, form: Form) -> Method[..., Any]:
     request, binding = form.request, signature(form)
 
     def describe(sender: Sender, /, *arguments: Any, **named: Any) -> Call[Any]:
+        if unknown := [each for each in named if each not in request.model_fields]:
+            meant = nearest(unknown[0], list(request.model_fields))
+            hint = f" Did you mean {meant!r}?" if meant else ""
+            raise TypeError(f"{name}() got an unexpected keyword argument {unknown[0]!r}.{hint}")
         fields = given(binding.bind(None, *arguments, **named).arguments)
         if issubclass(request, BatchRequest):
             return Call(path, batches.split(request, fields, sender.batch_rows), form.answer, batches.join)

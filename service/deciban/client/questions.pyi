@@ -1,6 +1,6 @@
 # Written from the catalogue by `make generated`.
 
-from abc import ABC
+from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from inspect import Signature
 from typing import Any, Literal
@@ -21,25 +21,9 @@ type Prior = schemas.priors.PriorSpec | Plain
 def forms() -> Iterator[tuple[str, str, Form]]: ...
 def signature(form: Form) -> Signature: ...
 
-type QuestionName = Literal[
-    "posterior",
-    "bias_probability",
-    "pool",
-    "model_comparison",
-    "plan",
-    "sequential",
-    "multinomial",
-    "compare",
-    "compare_paired",
-    "compare_exposure",
-    "likelihood_ratio",
-    "prevalence",
-    "experiment",
-    "compare_sequential",
-    "compare_plan",
-]
-
-class QuestionMethods(Sender, ABC):
+class QuestionMethods(Sender):
+    @abstractmethod
+    def send(self, call: Call[Any]) -> Any: ...
     @Method
     def posterior(
         self,
@@ -312,3 +296,21 @@ class QuestionMethods(Sender, ABC):
         share_b: Number | None = None,
     ) -> Call[schemas.ComparePlanAnswer]:
         """How long must this A/B test run?"""
+
+type QuestionName = Literal[
+    "posterior",
+    "bias_probability",
+    "pool",
+    "model_comparison",
+    "plan",
+    "sequential",
+    "multinomial",
+    "compare",
+    "compare_paired",
+    "compare_exposure",
+    "likelihood_ratio",
+    "prevalence",
+    "experiment",
+    "compare_sequential",
+    "compare_plan",
+]

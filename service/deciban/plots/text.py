@@ -102,8 +102,8 @@ def power_of_ten(exponent: float) -> str:
     return "10" + f"{exponent:.0f}".translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
 
 
-def estimate(mean: float, interval: Interval, level: float) -> str:
-    return wording.rate_with_interval(mean, interval.lower, interval.upper, level)
+def number(mean: float, interval: Interval, level: float) -> str:
+    return wording.number_estimate(mean, interval.lower, interval.upper, level)
 
 
 def rate(mean: float, interval: Interval, level: float) -> str:

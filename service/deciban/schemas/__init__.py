@@ -8,14 +8,17 @@ from pydantic import BaseModel
 lazy from deciban.catalogue import QUESTIONS
 lazy from deciban.schemas.answers import Output
 
-_SHARED = ("answers", "batch", "common", "priors", "problem")
+_SHARED = [
+    *(f"{__name__}.{name}" for name in ("answers", "batch", "common", "priors", "problem")),
+    "deciban.questions.common.learned_prior",
+]
 
 
 @functools.cache
 def models() -> dict[str, type]:
     """Every public part of a request or an answer, by name."""
     forms = [form for each in QUESTIONS.values() for form in (each.single, each.batch) if form]
-    names = [f"{__name__}.{name}" for name in _SHARED] + [form.answer.__module__ for form in forms]
+    names = _SHARED + [form.answer.__module__ for form in forms]
     return {
         name: value
         for module in map(importlib.import_module, names)

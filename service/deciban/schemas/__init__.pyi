@@ -8,6 +8,7 @@ from deciban.questions.bias_probability.schema import (
     FairnessOptions as FairnessOptions,
     StatedOdds as StatedOdds,
 )
+from deciban.questions.common.learned_prior import LearnedPrior as LearnedPrior
 from deciban.questions.common.population import DrawnCounts as DrawnCounts
 from deciban.questions.compare.schema import (
     Arm as Arm,

@@ -75,12 +75,12 @@ def estimate(mean: float, lower: float, upper: float, level: float) -> str:
     return f"{rate(mean, upper - lower)} ({stated_percent(level)} credible interval {interval(lower, upper)})"
 
 
-def rate_with_interval(rate: float, lower: float, upper: float, level: float) -> str:
-    """Any figure as a plain number, with enough digits to tell the ends of its interval apart."""
+def number_estimate(mean: float, lower: float, upper: float, level: float) -> str:
+    """As `estimate`, but as a plain number, with enough digits to tell the ends of its interval apart."""
     size = max(abs(lower), abs(upper))
     digits = min(3 + int(math.log10(size / (upper - lower))), 16) if upper > lower else 15
     form = f"%.{max(digits, 3)}g"
-    return f"{form % rate} ({stated_percent(level)} credible interval {form % lower} to {form % upper})"
+    return f"{form % mean} ({stated_percent(level)} credible interval {form % lower} to {form % upper})"
 
 
 def factor(log_factor: float) -> str:

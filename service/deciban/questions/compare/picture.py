@@ -76,7 +76,7 @@ def draw_two_rates(figure: Figure, answer: TwoRatesAnswer, rates: TwoRates) -> s
     panel.finish()
 
     if answer.ratio is None:
-        return f"{_headline(answer)}\nb − a is about {text.estimate(answer.difference.mean, interval, answer.level)}"
+        return f"{_headline(answer)}\nb − a is about {text.number(answer.difference.mean, interval, answer.level)}"
     ends = answer.ratio.equal_tailed_interval
     ratio = Quantiles(answer.ratio.median, ends.lower, ends.upper)
     _draw_lift(bottom[0], ratio, answer)

@@ -89,7 +89,7 @@ def _finding(request: TwoRatesRequest, found: Findings) -> str:
 def _size(found: Findings, level: float) -> str:
     a, b, difference = found.a, found.b, found.contrast.difference
     if not found.contrast.ratio.is_finite():
-        return f"the difference b − a is about {wording.rate_with_interval(*difference, level)}"
+        return f"the difference b − a is about {wording.number_estimate(*difference, level)}"
     data = f"{wording.counts(b.successes, b.trials)} against {wording.counts(a.successes, a.trials)}"
     return f"from {data}, it is estimated to be {lift(found.contrast.ratio, level)}"
 
