@@ -32,7 +32,7 @@ def _counts(arms):
 
 def _fit(successes, trials, level):
     """The hierarchy, and each arm's mean and interval."""
-    model = Hierarchy(successes, trials, 0.5, knee=0.7 if len(trials) == 2 else 1.0)
+    model = Hierarchy(successes, trials, 0.5, knee=0.7)  # A contrast needs smaller spreads.
     masses = model.samples()
     ends = model.quantiles(masses, np.array([(1 - level) / 2, (1 + level) / 2])).tolist()
     return model, [

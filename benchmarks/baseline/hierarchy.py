@@ -10,7 +10,7 @@ import numpy as np
 from scipy import fft, special
 
 _SIGMA_STEP = 0.25
-_SCORES, _CLOSE_SCORES = np.linspace(-5.4, 5.4, 13), np.linspace(-5.8, 5.8, 19)
+_SCORES, _CLOSE_SCORES = np.linspace(-5.4, 5.4, 15), np.linspace(-5.8, 5.8, 19)
 _FINE_SCORES = np.linspace(-5.5, 5.5, 45)
 _RANK_NODES = 32
 _LAGS = np.subtract.outer(np.arange(_RANK_NODES), np.arange(_RANK_NODES))
@@ -163,7 +163,7 @@ class Contrast:
         rest = np.log(np.maximum(rest, 1e-17 * rest.max(axis=1, keepdims=True)))
         borrowed = 1 / (variances + 1 / second)
         centre = (first * model.peaks[a] + borrowed * model.peaks[b]) / (first + borrowed)
-        scores = _SCORES if min(first, second) > 10 else _CLOSE_SCORES
+        scores = _SCORES if min(first, second) > 20 else _CLOSE_SCORES
         self.bases = bases = centre + scores / np.sqrt(first + borrowed)
         self.widths = 1 / np.sqrt(second + 1 / variances)
         self.centres = second * (model.peaks[b] - bases) * self.widths**2

@@ -41,7 +41,7 @@ class BetaMixture(NamedTuple):
 
 @entry
 def _beta_distributions(shapes: Table, logits: Column) -> Table:
-    """A row for each column of shapes. SciPy's `betainc` takes rates, which round to 0 or 1 within a wide prior's bulk."""
+    """A row for each Beta. SciPy's `betainc` takes rates, which round to 0 or 1 within a wide prior's bulk."""
     below = np.empty((shapes.shape[1], len(logits)))
     for row in range(shapes.shape[1]):
         alpha, beta = wide.of(shapes[0, row]), wide.of(shapes[1, row])
