@@ -19,6 +19,23 @@ def table(*rows, **options):
     return dict(zip(names, map(list, zip(*rows, strict=True)), strict=False)) | options
 
 
+def test_a_small_table_is_as_accurate_as_single_answers(ask):
+    arms = [{"label": "a", "successes": 21, "trials": 300}, {"label": "b", "successes": 44, "trials": 280}]
+    batch, single = (
+        ask(PATH, table(*(("x", *arm.values()) for arm in arms))),
+        ask("/experiment", {"arms": arms}),
+    )
+    assert batch["log_bayes_factor"][0] == pytest.approx(single["evidence"]["log_bayes_factor"], abs=1e-9)
+
+
+def test_a_prior_that_outweighs_an_experiment_is_named(ask):
+    rows = ("x", "a", 8, 10), ("x", "b", 7, 10)
+    answer = ask(PATH, table(*rows, prior={"type": "beta", "alpha": 500, "beta": 500}))
+    assert codes(answer) == ["prior_dominates"]
+    assert "the prior outweighs the data" in answer["summary"]
+    assert codes(ask(PATH, table(*rows))) == []
+
+
 def test_mingled_rows_give_each_experiments_own_answer(ask):
     rows = [
         (7, "new", 90, 1000, 1),

@@ -11,11 +11,13 @@ from deciban.core.experiments.quick.tables import TableAnalysis, log_factors, su
 from deciban.core.experiments.scale import Learned, Profile, learn
 from deciban.core.jit import Column
 from deciban.core.priors.component import Prior
+from deciban.core.priors.moments import effective_sample_size
 from deciban.errors import RefusalError
-from deciban.questions.common import wording
-from deciban.questions.common.rows import column, heading
+from deciban.questions.common import caveats, wording
+from deciban.questions.common.rows import about_weight, column, heading
 from deciban.questions.experiment.groups import Groups
 from deciban.questions.experiment.schema_batch import (
+    FULL_INTEGRAL_SECONDS,
     MOST_SECONDS,
     ExperimentBatchAnswer,
     ExperimentBatchRequest,
@@ -38,7 +40,10 @@ def answer_batch(request: ExperimentBatchRequest) -> ExperimentBatchAnswer:
     _check_work(request, arms.only(~suit_series(prior, arms, scale, request.level)))
     learned = _learn(request, prior, arms, is_trusted) if request.is_learned() else None
     scale, share_same = (learned.scale, learned.share_same) if learned else (scale, 0.0)
-    analysis = TableAnalysis(prior, arms, scale, request.level, request.ratio_limit, share_same)
+    by_series = request.full_seconds(arms.successes, arms.trials) > FULL_INTEGRAL_SECONDS
+    analysis = TableAnalysis(
+        prior, arms, scale, request.level, request.ratio_limit, share_same, by_series=by_series
+    )
     _check_work(request, analysis.left)
     found = analysis.finish()
     verdicts, withheld = judge(request, Model(prior, scale, share_same), arms, found, is_trusted)
@@ -52,7 +57,7 @@ def answer_batch(request: ExperimentBatchRequest) -> ExperimentBatchAnswer:
         )
         discoveries = guarded_discoveries(wrong, p_values, request.false_discovery_rate)
 
-    warnings = []
+    warnings = about_weight(np.add.reduceat(arms.trials, arms.starts[:-1]), effective_sample_size(prior))
     if broken := int(np.count_nonzero(~is_trusted)):
         detail = (
             f"The trials do not fit the weights in {wording.plural(broken, 'experiment')}, which therefore give "
@@ -74,6 +79,8 @@ def answer_batch(request: ExperimentBatchRequest) -> ExperimentBatchAnswer:
         is_discovery = discoveries.is_discovery.astype(object)
         is_discovery[arms.controls] = None
     assumptions = _assumptions(request, len(split), scale, learned, discoveries.count if discoveries else 0)
+    if caution := caveats.caution(warnings):
+        assumptions = f"{assumptions[:-1]}; in some experiments {caution}."
     if broken:
         assumptions = f"{assumptions[:-1]}; the split is broken in {wording.plural(broken, 'experiment')}."
     return ExperimentBatchAnswer(

@@ -18,6 +18,8 @@ from deciban.schemas.priors import PriorSpec
 MAX_EXPERIMENTS = 100_000
 MAX_ARM_ROWS = 500_000
 MOST_SECONDS = 29.0
+FULL_INTEGRAL_SECONDS = 0.8
+"""A table that takes no longer than this gets the very figures of `/experiment`. Series score a larger one."""
 
 _TEXT = core_schema.str_schema(
     strict=False, coerce_numbers_to_str=True, min_length=1, max_length=MAX_NAME_LENGTH
@@ -93,6 +95,7 @@ class ExperimentBatchRequest(ExperimentAssumptions, CountColumns):
         # An arm with few counts takes the rest of its experiment with it.
         is_costly = (self.successes < 20) | (self.successes > trials - 20) | (trials > 1e9) | (not is_usual)
         seconds = self.series_seconds() + self.full_seconds(self.successes[is_costly], trials[is_costly])
+        seconds = max(seconds, min(self.full_seconds(self.successes, trials), FULL_INTEGRAL_SECONDS))
         return 2e-3 + min(seconds, MOST_SECONDS)  # A costlier table is refused before any integral.
 
 

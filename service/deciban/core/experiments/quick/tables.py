@@ -68,12 +68,20 @@ class TableAnalysis:
     """In two steps, so that the caller can refuse a table that leaves too much to the second."""
 
     def __init__(
-        self, prior: Prior, arms: Arms, scale: float, level: float, ratio_limit: float, share_same: float
+        self,
+        prior: Prior,
+        arms: Arms,
+        scale: float,
+        level: float,
+        ratio_limit: float,
+        share_same: float,
+        *,
+        by_series: bool = True,
     ) -> None:
         self._prior, self._arms, self._settings = prior, arms, (scale, level, ratio_limit, share_same)
         self._figures = np.full((len(arms.trials), FIGURES), np.nan)
         is_suited, shapes = suit_series(prior, arms, scale, level), beta_shapes(prior)
-        if shapes and is_suited.any():
+        if by_series and shapes and is_suited.any():
             successes, trials, starts, controls = arms.only(is_suited)
             settings = Settings(shapes, *self._settings)
             self._figures[arms.each(is_suited)] = figures(
