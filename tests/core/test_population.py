@@ -176,7 +176,9 @@ def test_hard_inputs_keep_all_their_mass_and_the_level(rng):
     )
 
 
-@pytest.mark.parametrize("prior", [build.logistic(0.05, 1), build.beta(0.5, 0.5, 0.01, 0.04)])
+@pytest.mark.parametrize(
+    "prior", [build.bell(0.05, 1, 0.0, 1.0, 1.0, 0.0, 1.0), build.beta(0.5, 0.5, 0.01, 0.04)]
+)
 def test_a_vast_population_has_the_rate_of_an_endless_one(prior):
     posterior = algebra.update(prior, 3, 100)[0]
     found = Total(posterior, 3, 100, 10**15).equal_tailed(0.95)

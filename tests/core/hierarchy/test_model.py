@@ -85,7 +85,7 @@ def test_a_point_at_either_end_holds_every_sample_there(rate):
     [
         build.beta(3e15, 7e15),
         build.beta(1, 1, 0.3, 0.3 + 1e-13),
-        build.logistic(0.3, 1e-6),
+        build.bell(0.3, 1e-6, 0.0, 1.0, 1.0, 0.0, 1.0),
         build.beta(1e16, 1e15, 0, 0.3),
     ],
 )

@@ -104,7 +104,9 @@ def test_figures_average_over_no_difference_at_all():
 
 def test_work_is_bounded():
     counts = [(successes, 10**6) for successes in range(10, 10_000)]
-    prior = build.mixture([build.logistic(0.5, 10.0**-power) for power in range(3, 7)], [1] * 4)
+    prior = build.mixture(
+        [build.bell(0.5, 10.0**-power, 0.0, 1.0, 1.0, 0.0, 1.0) for power in range(3, 7)], [1] * 4
+    )
     with pytest.raises(RefusalError, match="would take too long"):
         Hierarchy(prior, counts, 100).estimates()
 

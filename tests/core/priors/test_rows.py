@@ -16,7 +16,7 @@ PRIORS = {
     "uniform": build.beta(1, 1),
     "small shapes": build.beta(1e-6, 0.3),
     "strong": build.beta(3e7, 1e7),
-    "logistic": build.logistic(0.02, 1),
+    "logistic": build.bell(0.02, 1, 0.0, 1.0, 1.0, 0.0, 1.0),
     "mixture": build.mixture([build.point(0.5), build.beta(2, 7, 0.1, 1)], [1, 3]),
 }
 each_prior = pytest.mark.parametrize("prior", PRIORS.values(), ids=PRIORS)

@@ -21,6 +21,8 @@ from deciban.core.priors.tails import LARGEST_SHARE
 
 # Few enough that no convergent overflows between two rescalings.
 _TERMS_A_ROUND = 6
+# Lines that are a power of 2 apart would compete for the same few places in the cache.
+_STRIDE = BLOCK + 8
 # Working values lie in lines of one array, so that the compiler can see that two lines never overlap.
 _ROW, _PROBLEM, _CONVERGENT, _WORK_LINES = 0, 1, 6, 12
 # And these are the lines of a tail.
@@ -38,12 +40,12 @@ class OuterShare(NamedTuple):
 @inlined
 def _store(work: Column, line: int, place: int, values: tuple[float, ...]) -> None:
     for index in range(len(values)):
-        work[np.uint64((line + index) * BLOCK + place)] = values[index]
+        work[np.uint64((line + index) * _STRIDE + place)] = values[index]
 
 
 @inlined
 def _cell(work: Column, line: int, place: int) -> float:
-    return float(work[np.uint64(line * BLOCK + place)])
+    return float(work[np.uint64(line * _STRIDE + place)])
 
 
 @inlined
@@ -151,8 +153,8 @@ def log_odds_outside(lower: OuterShare, upper: OuterShare) -> float:
 
 @entry
 def beta_log_odds(part: Component, successes: Column, trials: Column, lower: Rate, upper: Rate) -> Column:
-    log_odds, areas, work = np.empty(len(trials)), np.empty((2, BLOCK)), np.empty(_WORK_LINES * BLOCK)
-    lower_tail, upper_tail = np.empty(_TAIL_LINES * BLOCK), np.empty(_TAIL_LINES * BLOCK)
+    log_odds, areas, work = np.empty(len(trials)), np.empty((2, BLOCK)), np.empty(_WORK_LINES * _STRIDE)
+    lower_tail, upper_tail = np.empty(_TAIL_LINES * _STRIDE), np.empty(_TAIL_LINES * _STRIDE)
     table = tabulate_log_gammas(part, trials)
     for start in range(0, len(trials), BLOCK):
         stop = start + BLOCK

@@ -67,14 +67,6 @@ def beta(alpha: float, beta: float, lower: float = 0.0, upper: float = 1.0) -> P
     return _beta(alpha, beta, lower, upper)
 
 
-def logistic(center: float, scale: float, lower: float = 0.0, upper: float = 1.0) -> Prior:
-    return bell(center, scale, 0.0, 1.0, 1.0, lower, upper)
-
-
-def logit_normal(center: float, scale: float, lower: float = 0.0, upper: float = 1.0) -> Prior:
-    return bell(center, scale, 1.0, 0.0, 0.0, lower, upper)
-
-
 def mixture(priors: Sequence[Prior], weights: Sequence[float]) -> Prior:
     """The rows of all the priors, in order. Weights are normalised, and some may be 0."""
     mixed = np.concatenate(priors)
