@@ -53,6 +53,12 @@ def test_schemathesis_finds_no_fault_in_pictures(server_url, tmp_path):
     run_schemathesis(server_url, tmp_path, SCALE, include_path_regex=PICTURES)
 
 
+def assert_ends_are_in_order(part):
+    if all(isinstance(part.get(end), float) for end in ("lower", "upper")):
+        assert part["lower"] <= part["upper"], part
+    return part
+
+
 def test_extreme_numbers_get_an_answer_or_a_reason(service):
     draw, faults, statuses = random.Random(SEED), [], []
     for path, operation in service.operations.items():
@@ -62,8 +68,10 @@ def test_extreme_numbers_get_an_answer_or_a_reason(service):
         for example in draw.choices(examples, k=SCALE * (1 if re.search(PICTURES, path) else 15)):
             body = extreme_request(draw, operation.form, example)
             try:
-                statuses.append(service.post(path, body).status_code)
+                statuses.append((response := service.post(path, body)).status_code)
                 assert statuses[-1] in (200, 422), statuses[-1]
+                if not re.search(PICTURES, path):
+                    response.json(object_hook=assert_ends_are_in_order)
             except AssertionError as fault:
                 faults.append(f"{path} {json.dumps(body)}: {str(fault)[:200]}")
     print(*faults, f"{len(statuses)} requests, {statuses.count(200)} answered", sep="\n")

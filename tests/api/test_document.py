@@ -17,7 +17,8 @@ def test_the_committed_document_is_current(service):
 def test_every_question_has_named_examples_that_work(service):
     named = list(examples(service.document))
     assert {path for path, _, _ in named} == {path for path, each in service.operations.items() if each.form}
-    for path, name, body in named:
+    # A report is slow for its picture, which is drawn here anyway. tests/reports runs the rest on every example.
+    for path, name, body in (each for each in named if not each[0].endswith("/report")):
         response = service.post(path, body)
         assert response.status_code == 200, (path, name, response.text)
 

@@ -351,3 +351,17 @@ def test_a_paired_ratio_matches_quadrature(ask):
     found = [ratio["median"], *ratio["equal_tailed_interval"].values()]
     assert found == pytest.approx([1.092, 1.009, 1.191], abs=5e-4)
     assert [below(value) for value in found] == pytest.approx([0.5, 0.025, 0.975], abs=1e-6)
+
+
+@pytest.mark.parametrize("trials", [10**5, 10**6, 10**7, 10**9, 10**14])
+def test_arms_that_are_hundreds_of_standard_errors_apart(ask, trials):
+    arms = {
+        "a": {"successes": trials // 100, "trials": trials},
+        "b": {"successes": trials // 2, "trials": trials},
+    }
+    interval = ask("/compare", arms)["ratio"]["equal_tailed_interval"]
+    standard_error = math.sqrt((99 + 1) / trials)  # Of the log ratio, by the delta method.
+    assert math.log(interval["upper"] / interval["lower"]) == pytest.approx(
+        2 * 1.96 * standard_error, rel=0.01
+    )
+    assert interval["lower"] < 50 < interval["upper"]

@@ -39,7 +39,10 @@ def generated(server_url, tmp_path_factory):
 
 CONFIG = """
 post_hooks: []
-content_type_overrides: {image/svg+xml: application/octet-stream, image/png: application/octet-stream}
+content_type_overrides:
+  image/svg+xml: application/octet-stream
+  image/png: application/octet-stream
+  text/csv: application/octet-stream
 """
 
 

@@ -22,7 +22,7 @@ def change(ratio: float, width: float) -> str:
     """Such as '12% higher', with two digits of the `width` of the ratio's interval."""
     if not _LEAST_RATIO <= ratio <= _MOST_RATIO:
         return f"{ratio:,.0f} times as high" if 100 <= ratio < 1e9 else f"{ratio:.3g} times as high"
-    decimals = min(max(-1 - math.floor(math.log10(min(width, ratio) or 1e-4)), 0), 14)
+    decimals = min(max(-1 - math.floor(math.log10(min(abs(width), ratio) or 1e-4)), 0), 14)
     size = f"{100 * abs(ratio - 1):.{decimals}f}"
     return f"{size}% {'lower' if ratio < 1 else 'higher'}" if float(size) else "0% higher"
 

@@ -30,7 +30,7 @@ def answer(request: ExposureRequest) -> ExposureAnswer:
     events = Events(float(a.events), a.exposure, float(b.events), b.exposure)
     found = exposure.compare(events, request.logit_sd_scale, request.ratio_limit, request.level)
     b_greater, a_greater, _, _ = from_log_odds(found.log_odds_b_greater)
-    median, lower, upper = (math.exp(min(log, _LARGEST_LOG)) for log in found.log_ratio)
+    lower, median, upper = sorted(math.exp(min(log, _LARGEST_LOG)) for log in found.log_ratio)
     # With no events the factor is exactly 1, which the integral gives only to its last digits.
     log_factor = found.log_factor if a.events or b.events else 0.0
     different = evidence(log_factor, "different", "same", request.evidence_scale)
@@ -49,9 +49,7 @@ def answer(request: ExposureRequest) -> ExposureAnswer:
         probability_above_limit=from_log_odds(found.log_odds_above)[0],
         verdict=ruling.verdict,
         evidence=different,
-        difference=Difference(
-            found.difference.center, Interval(found.difference.lower, found.difference.upper)
-        ),
+        difference=Difference(found.difference.center, _interval(found.difference)),
         expected_loss=ExpectedLoss(found.loss_a, found.loss_b),
         a=_rate(a, found.a),
         b=_rate(b, found.b),
@@ -77,7 +75,12 @@ def _ruling(request: ExposureRequest, log_odds: float) -> verdict.Ruling:
 
 
 def _rate(group: Exposed, rate: Estimate) -> EventRate:
-    return EventRate(group.events, group.exposure, rate.center, Interval(rate.lower, rate.upper))
+    return EventRate(group.events, group.exposure, rate.center, _interval(rate))
+
+
+def _interval(estimate: Estimate) -> Interval:
+    """At a tiny level, rounding can swap the ends."""
+    return Interval(*sorted([estimate.lower, estimate.upper]))
 
 
 def finding(answer: ExposureAnswer) -> str:

@@ -38,6 +38,7 @@ _PRIOR_STEP = 0.6
 _NEGLIGIBLE_SHIFT = 0.02  # In the typical logit, over which its prior is straight.
 _AT_ZERO = 1e-6  # A quantile this near the cusp, in probability, is on it.
 _MOST_CELLS = 20_000
+_MOST_UNITS = 650  # Of δ from 0. A little further, `_gap_at` would overflow.
 _TURN = cmath.exp(0.9j * math.pi)  # About the quickest ripple that the steps in x can show.
 _LARGEST_RIPPLE = 3e-4  # The rule's error is the far smaller ripple at twice that pace.
 LARGEST_SCALE, SMALLEST_TAIL = 1.0, 0.004
@@ -100,7 +101,7 @@ def _prior(gap: float, scale: float, odds: Column, densities: Column) -> None:
         power *= growth
         shift, distance = half * (power - 1 / power) / 2, half * (power + 1 / power) / 2
         weight = elementary.exp(-distance * pull).value
-        if (distance - half) * pull - shift > 11:
+        if not (distance - half) * pull - shift <= 11:
             break
         if shift < _NEGLIGIBLE_SHIFT:
             central += 2 * weight
@@ -161,7 +162,8 @@ def _tabulate(outer: _Arm, inner: _Arm, scale: float, in_sds: float) -> tuple[_J
     first = math.floor(_place_of(inner.lowest - outer.highest, unit)[0])
     length = 2 + math.floor(_place_of(inner.highest - outer.lowest, unit)[0]) - first
     rows = 2 + int((outer.highest - outer.lowest) / step)
-    rows, length = (rows, length) if rows * length < _MOST_CELLS else (0, 0)
+    furthest = max(inner.highest - outer.lowest, outer.highest - inner.lowest)
+    rows, length = (rows, length) if rows * length < _MOST_CELLS and furthest < _MOST_UNITS * unit else (0, 0)
     rates, others = np.empty((RATE_ROWS, rows)), np.empty((RATE_ROWS, rows))
     odds, logs, column = np.empty(rows), np.empty(rows), np.empty(rows)
     masses, peaks = (
