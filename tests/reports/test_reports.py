@@ -177,3 +177,15 @@ def test_warnings_from_a_table_come_before_the_answers(no_picture):
     request = reporting.parse(b'{"successes": 0, "trials": 0}', b"")
     text = Report(reporting.write(request, [Caveat("total_row", "A total was left out.")])).text["warning"]
     assert text.startswith("Warning. A total was left out.Warning. There are no trials")
+
+
+def test_another_prior_that_is_out_of_range_is_refused_in_its_row(no_picture):
+    quantiles = [{"probability": 1e-308, "value": 1e-308}, {"probability": 1e-6, "value": 0.5 + 2**-53}]
+    page = report(
+        "/bias-probability", successes=0, trials=9, prior={"type": "beta_quantiles", "quantiles": quantiles}
+    )
+    assert any(
+        "1e-06" in row[-1] or "0.000001" in row[-1]
+        for row in page.rows["priors"]
+        if row[0].startswith("Wider")
+    )

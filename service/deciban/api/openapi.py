@@ -21,7 +21,7 @@ _API_KEY_SCHEME = {
     "name": API_KEY_HEADER,
     "description": "Needed only if the service was started with DECIBAN_API_KEYS.",
 }
-_BYTES = {"type": "string", "format": "binary"}
+_TEXT, _BYTES = {"type": "string"}, {"type": "string", "format": "binary"}
 
 
 def described_problem(description: str) -> Json:
@@ -58,7 +58,8 @@ def complete(document: Json, operations: Collection[Operation[Any]]) -> Json:
         }
         content = responses["200"].setdefault("content", {})
         for media_type in each.media_types:
-            schema = references[each.form.answer] if each.form and media_type == JSON else _BYTES
+            plain = _TEXT if media_type.startswith("text/") else _BYTES
+            schema = references[each.form.answer] if each.form and media_type == JSON else plain
             content.setdefault(media_type, {"schema": schema})
         if each.form:
             body = {"schema": references[each.form.request], "examples": each.form.examples}

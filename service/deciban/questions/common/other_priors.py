@@ -124,7 +124,7 @@ def stretched(prior: PriorSpec, width: float) -> PriorSpec:
             return prior.model_copy(update={"scale": prior.scale * width})
         case "beta_quantiles":
             alpha, beta = _fitted_shapes(prior)
-            return BetaPrior(type="beta", alpha=alpha / width, beta=beta / width, **_bounds(prior))
+            return stretched(BetaPrior(type="beta", alpha=alpha, beta=beta, **_bounds(prior)), width)
         case "mixture":
             parts = [
                 each.model_copy(update={"prior": stretched(each.prior, width)}) for each in prior.components
