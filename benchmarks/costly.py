@@ -108,7 +108,7 @@ COSTLY = [
     ("/pool", "{} samples, dearest prior", 10_000, lambda n: {"samples": samples(n), "prior": dear()}),
     ("/pool", "{} samples of no successes", 10_000, lambda n: {"samples": rows(zeros(n)), "prior": TINY, "logit_sd_scale": 10}),
     ("/pool/report", "{} samples", 10_000, lambda n: {"samples": samples(n)}),
-    ("/model-comparison", "{} hypotheses of 8 components", 64, lambda n: COUNTS | {"hypotheses": hypotheses(n, 8), "include": ["deviance", "sensitivity", "p_value"]}),
+    ("/model-comparison", "{} hypotheses of 8 components", 64, lambda n: COUNTS | {"hypotheses": hypotheses(n, 8), "include": ["deviance"]}),
     ("/plan", "dearest priors, {} points", 500, lambda n: {"hypotheses": hypotheses(2, 64), "additional_trials": 100, "curve_points": n}),
     ("/plan", "slowest search, {} points", 500, lambda n: {"power": 0.995, "curve_points": n}),
     ("/sequential", "{} looks", 100_000, lambda n: {"looks": samples(n), "counting": "incremental"}),

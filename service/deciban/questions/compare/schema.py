@@ -56,11 +56,12 @@ class CompareRequest(TwoRatesRequest):
 
     def seconds(self) -> float:
         parts = [(arm.prior or self.prior).effort() for arm in (self.a, self.b)]
+        is_usual = 0.5 <= self.level <= 0.99
         if self.has_own_priors():
-            return 4e-4 + 2e-5 * parts[0] * parts[1]
+            return (4e-4 if is_usual else 4e-3) + 2e-5 * parts[0] * parts[1]
         # Without successes or failures, a rate's posterior has a long tail.
         fewest = min(min(successes, trials - successes) for successes, trials in self.counts())
-        is_usual = fewest >= 2 and self.level <= 0.99 and self.logit_sd_scale <= 1 and parts[0] == 1
+        is_usual &= fewest >= 2 and self.logit_sd_scale <= 1 and parts[0] == 1
         if not is_usual:
             return 5e-3 * parts[0] * math.sqrt(1 + self.logit_sd_scale)
         # The lattice serves the uniform prior and moderate counts. A verdict takes a second fit.

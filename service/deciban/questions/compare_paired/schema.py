@@ -31,7 +31,8 @@ class PairedRequest(TwoRatesRequest):
         return self
 
     def seconds(self) -> float:
-        return 2e-4 if self.level <= 0.999 and self.pseudocount >= 0.5 else 3e-3
+        is_usual = 0.5 <= self.level <= 0.999 and self.pseudocount >= 0.5
+        return 2e-4 if is_usual and self.only_a + self.only_b <= 10**12 else 8e-3
 
 
 @dataclass

@@ -80,7 +80,8 @@ class ExperimentRequest(ExperimentAssumptions, Request):
 
     def seconds(self) -> float:
         sparse = sum([arm.successes in (0, arm.trials) for arm in self.arms])
-        return self.seconds_an_arm(self.logit_sd_scale) * (1 + len(self.arms) + SPARSE_COST * sparse)
+        seconds = self.seconds_an_arm(self.logit_sd_scale) * (1 + len(self.arms) + SPARSE_COST * sparse)
+        return seconds + (0 if self.prior == UNIFORM and self.level >= 0.5 else 5e-3)
 
 
 @dataclass
