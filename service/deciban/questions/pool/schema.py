@@ -11,6 +11,7 @@ from deciban.questions.common.cost import parts, setup_seconds
 from deciban.schemas.answers import CountedAnswer, Evidence, Interval, Output, Verdict
 from deciban.schemas.base import Request
 from deciban.schemas.common import (
+    DEFAULT_FAIR_INTERVAL,
     MAX_TRIALS,
     Counts,
     EvidenceScale,
@@ -58,7 +59,8 @@ class PoolRequest(FairnessAssumptions, Request):
     def _fields_fit(self) -> Self:
         if sum([sample.trials for sample in self.samples]) > MAX_TRIALS:
             raise field_error("samples", "The samples' trials must sum to at most 10^15.")
-        check_length("samples", len(self.samples), MAX_WORK // self.bias_prior().effort())
+        if self.prior:
+            check_length("samples", len(self.samples), MAX_WORK // self.prior.effort())
         if self.robust_weight and not self.include:
             raise field_error(
                 "include", "`robust_weight` is for the next sample's prior. Add `next_sample_prior` here."
@@ -72,13 +74,13 @@ class PoolRequest(FairnessAssumptions, Request):
         return self.prior or UNIFORM
 
     def bias_prior(self) -> PriorSpec:
-        return self.estimate_prior() if self.model == "hierarchical" else super().bias_prior()
+        return self.prior or (UNIFORM if self.model == "hierarchical" else self.default_prior())
 
     def needs_classical_check(self) -> bool:
         return self.model != "hierarchical" and super().needs_classical_check()
 
     def asks_about_bias(self) -> bool:
-        return self.threshold is not None or "fair_interval" in self.model_fields_set
+        return self.threshold is not None or self.fair_interval is not DEFAULT_FAIR_INTERVAL
 
     def can_differ(self) -> bool:
         return sum([sample.trials > 0 for sample in self.samples]) >= 2
