@@ -12,7 +12,7 @@ from tests.harness import Load, Server, examples, first_examples
 MEBIBYTE = 2**20
 REPORT_SECONDS = 10
 MAX_SECONDS = 900
-LIGHT_REQUESTS = 100_000
+LIGHT_REQUESTS = 60_000  # wrk's script holds at most 65,536.
 LIGHT_PATHS = ("/posterior", "/bias-probability", "/model-comparison")
 MAX_GROWTH = 1.1
 
