@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from deciban.core.hierarchy import model, sample, spread
 from deciban.core.hierarchy.model import Hierarchy
+from deciban.core.hierarchy.pieces import allowing, pieces_of
 from deciban.core.jit import Column, Table
 from deciban.core.priors.component import Prior
 from deciban.core.two_rates import contrasts
@@ -53,13 +54,13 @@ def log_factors(prior: Prior, successes: Column, trials: Column, starts: Rows, s
 
     `starts` holds each experiment's first row, and then the number of rows.
     """
-    pieces = model.pieces_of(prior)
+    pieces = pieces_of(prior)
     samples = sample.tabulate(np.column_stack([successes, trials, np.ones(len(trials))]))
     sums = np.add.reduceat(np.column_stack([successes, trials]), starts[:-1]).tolist()
     logs = np.empty((len(sums), len(spreads)))
     for row, ((first, stop), summed) in enumerate(zip(_ranges(starts), sums, strict=True)):
         arms = samples[first:stop]
-        logs[row] = spread.log_likelihoods(arms, prior, model.allowing(pieces, *summed), spreads)
+        logs[row] = spread.log_likelihoods(arms, prior, allowing(pieces, *summed), spreads)
         logs[row] -= model.log_common_likelihood(arms, prior, *summed)
     return logs
 

@@ -13,17 +13,17 @@ from deciban.core.density import mixture, piece
 from deciban.core.density.mixture import FIRST, STOP, WEIGHT
 from deciban.core.hierarchy import nodes, ranking, sample, shrinkage, spread, typical
 from deciban.core.hierarchy.lattice.model import Lattice
+from deciban.core.hierarchy.pieces import Piece, allowing, pieces_of, side_shares
 from deciban.core.hierarchy.spread import Demand, Fit
 from deciban.core.hierarchy.stand_ins import StandIns
 from deciban.core.hierarchy.typical import SPREAD
 from deciban.core.jit import Column, Table, entry
 from deciban.core.likelihood import likelihood_curve, log_maximum
 from deciban.core.numerics import wide
-from deciban.core.numerics.rate import rate_of
 from deciban.core.numerics.search import AccuracyError
 from deciban.core.numerics.special import from_log_odds
-from deciban.core.priors import algebra, component
-from deciban.core.priors.component import LOG_WEIGHT, LOWER, UPPER, Prior
+from deciban.core.priors import algebra
+from deciban.core.priors.component import Prior
 from deciban.core.two_rates import comparison
 from deciban.core.two_rates.comparison import Contrast, Estimate
 from deciban.core.two_rates.contrasts import Pairs
@@ -67,44 +67,6 @@ def log_common_likelihood(samples: Table, prior: Prior, successes: float, trials
             own = sample.log_likelihood(sample.read(samples, row), math.log(successes / (trials - successes)))
             log += samples[row, sample.REPEATS] * own
     return log
-
-
-@entry
-def _split(prior: Prior, lower: float, upper: float) -> tuple[Table, float, float]:
-    """Each row's log share of its side (below, within, above), and the log masses outside and within."""
-    start, end = rate_of(lower), rate_of(upper)
-    below, fair, above = algebra.log_masses(prior, start, end)
-    biased = wide.log_add(below, above)
-    shares = np.empty((len(prior), 3))
-    for row in range(len(prior)):
-        below, within, above = component.log_masses(component.read(prior, row), start, end)
-        shares[row, 0], shares[row, 2] = wide.difference(below, biased), wide.difference(above, biased)
-        shares[row, 1] = wide.difference(within, fair)
-    return shares, biased.high, fair.high
-
-
-class Piece(NamedTuple):
-    row: int
-    lower: float
-    upper: float
-    log_weight: float
-
-
-def pieces_of(prior: Prior) -> list[Piece]:
-    return [
-        Piece(row, cells[LOWER], cells[UPPER], cells[LOG_WEIGHT]) for row, cells in enumerate(prior.tolist())
-    ]
-
-
-def allowing(pieces: Sequence[Piece], successes: float, trials: float) -> Table:
-    """The pieces under which the summed counts can happen, as `spread.integrate` takes them."""
-    possible = [
-        each
-        for each in pieces
-        if each.log_weight > -math.inf
-        and not ((each.upper == 0 and successes > 0) or (each.lower == 1 and successes < trials))
-    ]
-    return np.array(possible, float).reshape(-1, len(Piece._fields))
 
 
 class Hierarchy:
@@ -187,7 +149,7 @@ class Hierarchy:
         The factor is NaN if a side has no prior mass. The less probable side gets an integral of its own, so
         that it is right however far out it lies. The `median` of m says which side to try first.
         """
-        shares, log_prior_biased, log_prior_fair = _split(self._prior, lower, upper)
+        shares, log_prior_biased, log_prior_fair = side_shares(self._prior, lower, upper)
         before = log_prior_biased - log_prior_fair
         if math.isinf(before):
             return before, before, math.nan
