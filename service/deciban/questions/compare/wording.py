@@ -1,9 +1,11 @@
 """Ratios of two rates as they read in a summary."""
 
 import math
+from types import SimpleNamespace
 from typing import Protocol
 
 from deciban.questions.common import wording
+from deciban.questions.compare.schema import Ratio
 
 # Beyond these, a multiple reads better than a change in percent.
 _LEAST_RATIO, _MOST_RATIO = 1e-3, 3.0
@@ -35,6 +37,11 @@ def lift(ratio: Quantiles, level: float) -> str:
     if (first := lower.split(" ", 1))[1] == upper.split(" ", 1)[1]:
         lower = first[0]
     return f"{median} ({wording.stated_percent(level)} credible interval {lower} to {upper})"
+
+
+def lift_of(ratio: Ratio, level: float) -> str:
+    """`lift` of a ratio as an answer holds it."""
+    return lift(SimpleNamespace(median=ratio.median, **vars(ratio.equal_tailed_interval)), level)
 
 
 def against_limit(is_above: bool, ratio_limit: float, control: str = "a's") -> str:

@@ -10,9 +10,8 @@ from deciban.questions.common.evidence import evidence
 from deciban.questions.compare import verdict
 from deciban.questions.compare.caveats import about_direction, about_noise
 from deciban.questions.compare.schema import Difference, ExpectedLoss, Ratio
-from deciban.questions.compare.wording import against_limit
+from deciban.questions.compare.wording import against_limit, lift_of
 from deciban.questions.compare_exposure.schema import EventRate, Exposed, ExposureAnswer, ExposureRequest
-from deciban.questions.compare_sequential.phrases import lift_of
 from deciban.schemas.answers import Caveat, Interval
 
 # Only a very wide prior with no events in a group reaches a ratio that a float cannot hold.

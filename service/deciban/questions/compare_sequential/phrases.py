@@ -1,19 +1,11 @@
 """The monitor's findings in words, for its summary and its picture."""
 
-from types import SimpleNamespace
-
 from deciban.questions.common import wording
-from deciban.questions.compare.schema import Ratio
-from deciban.questions.compare.wording import change, lift
+from deciban.questions.compare.wording import change
 from deciban.questions.compare_sequential.schema import MonitorAnswer
 
 # Up to this rate, a change in the odds may be read as the same change in the rate.
 _RARE = 0.1
-
-
-def lift_of(ratio: Ratio, level: float) -> str:
-    """`lift` of a ratio as an answer holds it."""
-    return lift(SimpleNamespace(median=ratio.median, **vars(ratio.equal_tailed_interval)), level)
 
 
 def claim(side: str, limit: float) -> str:

@@ -3,8 +3,7 @@
 from collections.abc import Callable
 
 from deciban.questions.common import caveats, wording
-from deciban.questions.compare.wording import against_limit
-from deciban.questions.compare_sequential.phrases import lift_of
+from deciban.questions.compare.wording import against_limit, lift_of
 from deciban.questions.experiment.schema import ExperimentAnswer, ExperimentArmAnswer
 
 _MOST_NAMES = 3
